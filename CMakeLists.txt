@@ -1,0 +1,56 @@
+cmake_minimum_required(VERSION 3.20)
+project(flipmeter VERSION 0.1.0 LANGUAGES C)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+option(FLIPMETER_WERROR "Treat compiler warnings as errors" OFF)
+
+find_package(OpenMP REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(SIM_DEPS REQUIRED IMPORTED_TARGET unicorn libelf yaml-0.1)
+pkg_check_modules(REPORT_DEPS REQUIRED IMPORTED_TARGET pangocairo cairo-pdf)
+pkg_check_modules(HOST_DEPS REQUIRED IMPORTED_TARGET sqlite3 libxxhash)
+find_library(CSV_LIBRARY csv REQUIRED)
+
+include_directories(${PROJECT_SOURCE_DIR})
+add_compile_definitions(_GNU_SOURCE FLIPMETER_VERSION="${PROJECT_VERSION}")
+
+add_library(strict_warnings INTERFACE)
+target_compile_options(strict_warnings INTERFACE
+    -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+    $<$<BOOL:${FLIPMETER_WERROR}>:-Werror>)
+
+# One static library per folder, so that the linker holds includes to one direction.
+function(add_layer folder)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
+    list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+    add_library(${folder} STATIC ${sources})
+    target_link_libraries(${folder} PUBLIC ${ARGN} PRIVATE strict_warnings)
+endfunction()
+
+add_layer(base m)
+add_layer(sim base PkgConfig::SIM_DEPS ${CSV_LIBRARY})
+add_layer(report base PkgConfig::REPORT_DEPS ${CSV_LIBRARY})
+add_layer(host sim report PkgConfig::HOST_DEPS OpenMP::OpenMP_C)
+
+add_executable(flipmeter host/cli/main.c)
+target_link_libraries(flipmeter PRIVATE host strict_warnings)
+
+# The examples, and the tests that run them, need a cross compiler; the program does not.
+find_program(CROSS_CC clang-19)
+find_program(CROSS_LD ld.lld-19)
+pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
+if(CROSS_CC AND CROSS_LD)
+    add_subdirectory(examples)
+    if(CMOCKA_FOUND)
+        enable_testing()
+        add_subdirectory(tests)
+    endif()
+else()
+    message(STATUS "No clang-19 or lld-19: the examples and tests are not built")
+endif()

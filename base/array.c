@@ -1,0 +1,37 @@
+#include "base/array.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/error.h"
+
+static void *checked(void *memory)
+{
+    if (!memory) {
+        Error err;
+        error_set(&err, ERR_OTHER, "use fewer threads (-j) or a shorter case", "out of memory");
+        error_print(&err);
+        _Exit(ERR_OTHER);
+    }
+    return memory;
+}
+
+void *alloc_zeroed(size_t count, size_t size)
+{
+    return checked(calloc(count ? count : 1, size));
+}
+
+void *alloc_resize(void *items, size_t count, size_t size)
+{
+    return checked(reallocarray(items, count ? count : 1, size));
+}
+
+char *text_format(const char *format, ...)
+{
+    char *text;
+    va_list args;
+    va_start(args, format);
+    const int length = vasprintf(&text, format, args);
+    va_end(args);
+    return checked(length < 0 ? NULL : text);
+}

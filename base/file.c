@@ -1,0 +1,76 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/array.h"
+
+enum { READ_BLOCK = 1 << 16 };
+
+char *file_read(const char *path, size_t *size, Error *err)
+{
+    ARRAY(char) text = {0};
+    FILE *file = fopen(path, "rb");
+    while (file) {
+        ARRAY_RESERVE(&text, text.count + READ_BLOCK + 1);
+        const size_t got = fread(text.items + text.count, 1, READ_BLOCK, file);
+        text.count += got;
+        if (got < READ_BLOCK) {
+            break;
+        }
+    }
+    if (!file || ferror(file)) {
+        error_set(err, ERR_INPUT, "check the path, and that it is a file you may read",
+                  "cannot read '%s': %s", path, strerror(errno));
+        ARRAY_FREE(&text);
+    } else {
+        text.items[text.count] = '\0';
+    }
+    if (file) {
+        fclose(file);
+    }
+    *size = text.count;
+    return text.items;
+}
+
+bool file_write(const char *path, const void *bytes, size_t size, Error *err)
+{
+    FILE *file = fopen(path, "wb");
+    bool written = file && fwrite(bytes, 1, size, file) == size;
+    if (file && fclose(file) != 0) {
+        written = false;
+    }
+    return written || error_set(err, ERR_OTHER, "check the folder's permissions and free space",
+                                "cannot write '%s': %s", path, strerror(errno));
+}
+
+bool file_make_folder(const char *path, Error *err)
+{
+    char *partial = text_format("%s/", path);
+    int cause = 0;
+    for (char *slash = strchr(partial + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        cause = mkdir(partial, 0777) == 0 ? 0 : errno;
+        *slash = '/';
+    }
+    free(partial);
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+        return true;
+    }
+    return error_set(err, ERR_INPUT, "give -o a folder that you may write to",
+                     "cannot make the folder '%s': %s", path, strerror(cause ? cause : ENOENT));
+}
+
+char *file_stem(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    char *stem = text_format("%s", slash ? slash + 1 : path);
+    char *dot = strrchr(stem, '.');
+    if (dot && dot != stem) {
+        *dot = '\0';
+    }
+    return stem;
+}

@@ -1,0 +1,13 @@
+/* base/file.h: whole files and folders, with errors that name the path. Thread safe. */
+#pragma once
+#include <stddef.h>
+
+#include "base/error.h"
+
+/* The caller frees the result, which has a NUL after its `size` bytes. NULL on failure. */
+char *file_read(const char *path, size_t *size, Error *err);
+bool file_write(const char *path, const void *bytes, size_t size, Error *err);
+/* Makes the folder and any missing parents. */
+bool file_make_folder(const char *path, Error *err);
+/* The name without its folder and last extension. The caller frees it. */
+char *file_stem(const char *path);

@@ -1,0 +1,27 @@
+/* base/outcome.h: the words that the simulator, the store and the reports share.
+ * Stores hold these numbers: add new values at the end. */
+#pragma once
+#include <stdint.h>
+
+typedef enum { MODEL_FETCH, MODEL_LOAD, MODEL_COUNT } Model;
+
+typedef enum {
+    VERDICT_MASKED,
+    VERDICT_CORRUPT,
+    VERDICT_DETECTED,
+    VERDICT_CRASH,
+    VERDICT_UNPREDICTABLE,
+    VERDICT_HANG,
+    VERDICT_COUNT
+} Verdict;
+
+/* Which sequences differ from the reference's. A flip fails when FLAG_WRITE is set. */
+enum { FLAG_PATH = 1, FLAG_READ = 2, FLAG_WRITE = 4, FLAG_ALL = 7, FLAG_CLASSES = 8 };
+
+typedef struct {
+    uint8_t flags;
+    uint8_t verdict;
+} Outcome;
+
+const char *model_name(Model model);
+const char *verdict_name(Verdict verdict);

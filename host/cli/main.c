@@ -1,0 +1,7 @@
+#include <stdio.h>
+
+int main(void)
+{
+    puts("flipmeter " FLIPMETER_VERSION);
+    return 0;
+}

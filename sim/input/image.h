@@ -1,0 +1,64 @@
+/* sim/input/image.h: firmware bytes and symbols, immutable once loaded; threads may share them. */
+#pragma once
+#include <stdint.h>
+
+#include "base/array.h"
+#include "base/error.h"
+
+/* Each core runs all that the ones before it run. */
+typedef enum {
+    CPU_UNKNOWN,   /* the file does not say */
+    CPU_CORTEX_M0, /* ARMv6-M */
+    CPU_CORTEX_M3, /* ARMv7-M */
+    CPU_CORTEX_M4, /* ARMv7E-M, FPv4 single precision */
+    CPU_CORTEX_M7, /* ARMv7E-M, FPv5 double precision */
+} CpuModel;
+
+/* Bytes that are in memory at reset, at their load address. */
+typedef struct {
+    uint64_t address, size;
+    uint8_t *bytes;
+} Segment;
+
+typedef struct {
+    uint64_t address, size;
+} Span;
+
+typedef struct {
+    char *name;
+    uint64_t address; /* without the Thumb bit */
+    uint64_t size;    /* 0 where the file gives none */
+} Symbol;
+
+typedef struct {
+    char *path;
+    CpuModel cpu;
+    uint64_t vector_table;
+    uint32_t initial_sp, reset_vector; /* the table's first two words */
+    ARRAY(Segment) segments;
+    ARRAY(Span) ram;       /* where the file says that data, zeroed data and copied code live */
+    ARRAY(Symbol) symbols; /* sorted by address */
+} Image;
+
+typedef struct Config Config;
+
+/* Reads ELF, Intel HEX or a raw binary. config may be NULL. The caller owns the result.
+ * On failure, returns NULL and fills err. */
+Image *image_load(const char *path, const Config *config, Error *err);
+void image_free(Image *image); /* accepts NULL */
+
+/* NULL if there is none. */
+const Symbol *image_find_symbol(const Image *image, const char *name);
+/* The function or variable that holds the address, or NULL. */
+const Symbol *image_symbol_at(const Image *image, uint64_t address);
+
+/* Takes a number, `symbol`, or `symbol+offset`. size, if not NULL, gets the symbol's bytes from
+ * that address on, or 0 if unknown. */
+bool image_resolve(const Image *image, const char *text, uint64_t *address, uint64_t *size,
+                   Error *err);
+
+/* For messages: "0x08000104 (main+0x4)", or the address alone. */
+typedef struct {
+    char text[200];
+} Place;
+Place image_place(const Image *image, uint64_t address);

@@ -1,0 +1,29 @@
+/* sim/input/map.h: which addresses are flash, RAM and MMIO. Immutable once built. */
+#pragma once
+#include "sim/input/image.h"
+
+enum { MAP_PAGE_BITS = 10, MAP_PAGE = 1 << MAP_PAGE_BITS };
+
+/* The private peripheral bus belongs to the core, and is in no map. */
+#define MAP_PRIVATE_BASE 0xe0000000U
+#define MAP_PRIVATE_SIZE 0x00100000U
+
+typedef enum { REGION_FLASH, REGION_RAM, REGION_MMIO } RegionKind;
+
+typedef struct {
+    char name[64];
+    uint64_t base, size; /* multiples of MAP_PAGE, below 2^32 */
+    RegionKind kind;
+    bool executable;
+} Region;
+
+/* Sorted by base, and disjoint. Flash and RAM together are at most 1 GiB. */
+typedef ARRAY(Region) MemoryMap;
+
+/* One map for all the images: the config's where it has one, else from the images themselves.
+ * Every segment of every image lies in flash or RAM. config may be NULL. Free with ARRAY_FREE. */
+bool map_build(MemoryMap *map, const Image *const *images, size_t image_count, const Config *config,
+               Error *err);
+
+/* NULL where nothing is mapped. */
+const Region *map_find(const MemoryMap *map, uint64_t address);

@@ -1,0 +1,53 @@
+/* sim/live.h: an unflipped run on the fast engine against a world that answers as it goes, and the
+ * case that replays it. One thread uses one Live; the image and map must outlive it. */
+#pragma once
+#include "sim/input/case.h"
+#include "sim/input/map.h"
+#include "sim/stop.h"
+
+typedef struct Live Live;
+
+typedef struct {
+    void *context;
+    /* Returns false to end the run: the case has no row for this read. */
+    bool (*read)(void *context, uint32_t pc, uint32_t address, uint32_t size, uint32_t *value);
+    void (*write)(void *context, uint32_t pc, uint32_t address, uint32_t size, uint32_t value);
+    /* Returns the exception to pend, or 0 to end the run. */
+    uint32_t (*idle)(void *context);
+    /* May be NULL. Called after each branch, taken or not, exception entry and return. */
+    void (*edge)(void *context, uint32_t from, uint32_t to);
+} World;
+
+/* Starts at reset. idle_functions are the addresses given with --idle. */
+Live *live_new(const Image *image, const MemoryMap *map, CpuModel cpu, const World *world,
+               const uint32_t *idle_functions, size_t idle_count);
+void live_free(Live *live); /* accepts NULL */
+
+/* Runs at most `steps` more. STOP_NONE means that the run can go on. */
+Stop live_run(Live *live, uint64_t steps);
+
+/* From a read callback only: pends the exception when the reading instruction completes. */
+void live_preempt(Live *live, uint32_t exception);
+/* From a callback: live_run returns STOP_NONE once this step is complete. */
+void live_pause(Live *live);
+
+/* Whether the firmware has enabled this interrupt (16 and up) or SysTick's (15). */
+bool live_is_enabled(const Live *live, uint32_t exception);
+/* Whether it would be taken at once if pended now: enabled, not masked, and urgent enough. */
+bool live_would_take(const Live *live, uint32_t exception);
+/* The exception being handled, or 0 in thread mode. */
+uint32_t live_exception(const Live *live);
+/* r0 to r15. */
+uint32_t live_register(const Live *live, uint32_t index);
+/* The address of the last refused access, after STOP_BAD_READ or STOP_BAD_WRITE. */
+uint32_t live_fault_address(const Live *live);
+uint64_t live_steps(const Live *live);
+/* Every row so far. Valid until the next call that runs or rewinds. */
+const Case *live_case(const Live *live);
+
+/* A point to come back to, made between calls of live_run. Rewinding costs as much as the stores
+ * made since, keeps the mark valid, and makes later marks invalid. The caller frees marks. */
+typedef struct LiveMark LiveMark;
+LiveMark *live_mark(const Live *live);
+void live_rewind(Live *live, const LiveMark *mark);
+void live_mark_free(LiveMark *mark); /* accepts NULL */
