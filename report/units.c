@@ -1,8 +1,11 @@
 #include "report/units.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #include "base/array.h"
+
+static const Figure missing = {"-"};
 
 Figure units_compact(double value)
 {
@@ -13,5 +16,33 @@ Figure units_compact(double value)
     }
     Figure figure;
     snprintf(figure.text, sizeof figure.text, "%.3g%s", value, suffixes[scale]);
-    return figure;
+    return isnan(value) ? missing : figure;
+}
+
+Figure units_probability(double value)
+{
+    Figure figure;
+    snprintf(figure.text, sizeof figure.text, value > 0 && value < 0.001 ? "%.1e" : "%.3g", value);
+    return isnan(value) ? missing : figure;
+}
+
+Figure units_ratio(double value)
+{
+    Figure figure;
+    if (value >= 999.95 || (value > 0 && value < 0.001)) {
+        snprintf(figure.text, sizeof figure.text, "%.1e", value);
+    } else {
+        const int decimals = value < 9.9995 ? 3 : value < 99.995 ? 2 : 1;
+        snprintf(figure.text, sizeof figure.text, "%.*f", decimals, value);
+    }
+    return isnan(value) ? missing : figure;
+}
+
+Figure units_percent(double share)
+{
+    Figure figure = {"<0.1%"};
+    if (share == 0 || share >= 0.001) {
+        snprintf(figure.text, sizeof figure.text, "%.1f%%", 100 * share);
+    }
+    return isnan(share) ? missing : figure;
 }

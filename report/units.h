@@ -1,4 +1,4 @@
-/* report/units.h: numbers as people read them. */
+/* report/units.h: numbers as people read them. NAN comes out as a dash. */
 #pragma once
 
 typedef struct {
@@ -7,3 +7,9 @@ typedef struct {
 
 /* Three significant digits with k, M, G or T, such as "12.3 M". */
 Figure units_compact(double value);
+/* Such as "0.042" or "1.2e-05". */
+Figure units_probability(double value);
+/* Four digits, such as "1.004" or "12.50". */
+Figure units_ratio(double value);
+/* A share of 1, such as "12.5%". A share above zero is never shown as zero. */
+Figure units_percent(double share);

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/outcome.h"
+#include "report/results.h"
 
 typedef struct Store Store;
 
@@ -61,8 +62,14 @@ bool store_begin_trace(Store *store, const StoreTrace *trace, int64_t *trace_id,
 /* One transaction. */
 bool store_add_chunk(Store *store, int64_t trace_id, uint32_t chunk, const StoreTally *tallies,
                      size_t tally_count, const StoreBlock *blocks, size_t block_count, Error *err);
+/* Fails unless each model has a flip for every site (fewer only in a sample), and the blocks hold
+ * exactly the failing flips. */
 bool store_finish_trace(Store *store, int64_t trace_id, Error *err);
+/* Replaces any earlier campaign in the folder, and leaves the store open for reading. */
 bool store_finish(Store *store, Error *err);
+
+/* The caller frees the results with results_free, even on failure. */
+bool store_load(Store *store, Results *results, Error *err);
 
 /* Writes summary.csv, report.pdf and the charts' CSV files into the folder, and prints the closing
  * table to stdout. */

@@ -1,0 +1,159 @@
+/* Reading a store into the tables that reports are made from. */
+#include "host/store/internal.h"
+
+#include <inttypes.h>
+
+#include "report/sheets.h"
+#include "report/terminal.h"
+
+static char *copy_text(sqlite3_stmt *row, int column)
+{
+    return text_format("%s", sql_text(row, column));
+}
+
+/* Takes over the text. */
+static void add_fact(Results *results, const char *label, char *text)
+{
+    ARRAY_PUSH(&results->facts, (ResultFact){text_format("%s", label), text});
+}
+
+static void note_damage(Sql *sql, const char *what)
+{
+    if (!sql_failed(sql)) {
+        error_set(&sql->failure, ERR_INPUT, "restore it from a copy, or run the campaign again",
+                  "the store '%s' has %s", sql->path, what);
+    }
+}
+
+static char *describe_models(const Results *results)
+{
+    char *text = text_format("%s", results->transient ? "transient" : "lasting");
+    const char *separator = ": ";
+    for (Model model = 0; model < MODEL_COUNT; model++) {
+        if (results->models >> model & 1) {
+            char *longer = text_format("%s%s%s", text, separator, model_name(model));
+            free(text);
+            text = longer;
+            separator = ", ";
+        }
+    }
+    return text;
+}
+
+static void load_settings(Sql *sql, Results *results)
+{
+    sqlite3_stmt *row = sql_prepare(sql, "SELECT version, command, engine, cpu, models, transient,"
+                                         " sample, seed, hang_steps, hang_reads, chip_bits"
+                                         " FROM settings");
+    if (sql_next(sql, row)) {
+        results->models = (uint32_t)sql_integer(row, 4);
+        results->transient = sql_integer(row, 5) != 0;
+        results->chip_bits = sql_integer(row, 10);
+        const uint64_t sample = sql_integer(row, 6);
+        add_fact(results, "Command", copy_text(row, 1));
+        add_fact(results, "Version", text_format("flipmeter %s", sql_text(row, 0)));
+        add_fact(results, "Machine",
+                 text_format("%s, engine %s", sql_text(row, 3), sql_text(row, 2)));
+        add_fact(results, "Flips", describe_models(results));
+        add_fact(results, "Sites",
+                 sample ? text_format("up to %" PRIu64 " drawn for each flavor and case, with seed "
+                                      "%" PRIu64,
+                                      sample, sql_integer(row, 7))
+                        : text_format("all"));
+        add_fact(results, "Hang limits",
+                 text_format("%" PRIu64 " steps, %" PRIu64 " reads", sql_integer(row, 8),
+                             sql_integer(row, 9)));
+        add_fact(results, "Chip size", text_format("%" PRIu64 " bits", results->chip_bits));
+    } else {
+        note_damage(sql, "no settings");
+    }
+    sqlite3_finalize(row);
+}
+
+static void load_inputs(Sql *sql, Results *results)
+{
+    sqlite3_stmt *row =
+        sql_prepare(sql, "SELECT role, name, xxh64, length(bytes) FROM inputs ORDER BY id");
+    while (sql_next(sql, row)) {
+        ARRAY_PUSH(&results->inputs, (ResultInput){copy_text(row, 0), copy_text(row, 1),
+                                                   copy_text(row, 2), sql_integer(row, 3)});
+    }
+    sqlite3_finalize(row);
+}
+
+static void load_counts(Sql *sql, uint64_t id, ResultTrace *trace)
+{
+    for (uint64_t model = 0; model < MODEL_COUNT; model++) {
+        trace->models[model].sites =
+            sql_run(sql, "SELECT sites FROM sites WHERE trace = ? AND model = ?", "ii", id, model);
+    }
+    sqlite3_stmt *row = sql_prepare(
+        sql, "SELECT model, flags, verdict, flips, exposure FROM tallies WHERE trace = ?");
+    sql_bind(sql, row, "i", id);
+    while (sql_next(sql, row)) {
+        const uint64_t model = sql_integer(row, 0);
+        const uint64_t flags = sql_integer(row, 1), verdict = sql_integer(row, 2);
+        if (model >= MODEL_COUNT || flags >= FLAG_CLASSES || verdict >= VERDICT_COUNT) {
+            note_damage(sql, "an unknown model or outcome");
+            break;
+        }
+        trace->models[model].flips[flags][verdict] += sql_integer(row, 3);
+        trace->models[model].failing_exposure += flags & FLAG_WRITE ? sql_integer(row, 4) : 0;
+    }
+    sqlite3_finalize(row);
+}
+
+static void load_blocks(Sql *sql, uint64_t id, ResultTrace *trace)
+{
+    sqlite3_stmt *row = sql_prepare(sql, "SELECT failing_text, failing_ram, executions FROM blocks"
+                                         " WHERE trace = ? ORDER BY 1, 2");
+    sql_bind(sql, row, "i", id);
+    while (sql_next(sql, row)) {
+        ResultBlocks blocks = {.executions = sql_integer(row, 2)};
+        blocks.failing[MODEL_FETCH] = sql_integer(row, 0);
+        blocks.failing[MODEL_LOAD] = sql_integer(row, 1);
+        ARRAY_PUSH(&trace->blocks, blocks);
+    }
+    sqlite3_finalize(row);
+}
+
+static void load_traces(Sql *sql, Results *results)
+{
+    sqlite3_stmt *row = sql_prepare(sql, "SELECT id, flavor, case_name, image_bytes, steps, reads,"
+                                         " writes, output_exposure FROM traces WHERE finished"
+                                         " ORDER BY id");
+    while (sql_next(sql, row)) {
+        ResultTrace *trace = results_add_trace(results, sql_text(row, 1), sql_text(row, 2));
+        trace->image_bytes = sql_integer(row, 3);
+        trace->steps = sql_integer(row, 4);
+        trace->reads = sql_integer(row, 5);
+        trace->writes = sql_integer(row, 6);
+        trace->output_exposure = sql_integer(row, 7);
+        load_counts(sql, sql_integer(row, 0), trace);
+        load_blocks(sql, sql_integer(row, 0), trace);
+    }
+    sqlite3_finalize(row);
+    if (results->flavors.count == 0) {
+        note_damage(sql, "no results");
+    }
+}
+
+bool store_load(Store *store, Results *results, Error *err)
+{
+    *results = (Results){0};
+    load_settings(&store->sql, results);
+    load_inputs(&store->sql, results);
+    load_traces(&store->sql, results);
+    return sql_check(&store->sql, err);
+}
+
+bool store_report(Store *store, const char *folder, Error *err)
+{
+    Results results;
+    const bool written = store_load(store, &results, err) && sheets_write(&results, folder, err);
+    if (written) {
+        terminal_print(&results, stdout);
+    }
+    results_free(&results);
+    return written;
+}

@@ -1,0 +1,36 @@
+/* host/store/sql.h: SQLite statements whose first failure is kept, and stops all later ones until
+ * sql_check reports it. A failed transaction therefore never reaches its COMMIT. */
+#pragma once
+#include <sqlite3.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+typedef struct {
+    sqlite3 *db;
+    char *path;
+    Error failure; /* ERR_NONE while all is well */
+} Sql;
+
+/* Ends with sql_close, even on failure. flags are those of sqlite3_open_v2. */
+void sql_open(Sql *sql, const char *path, int flags);
+void sql_close(Sql *sql); /* accepts a zeroed or closed Sql */
+
+/* Runs statements that have no parameters. */
+void sql_script(Sql *sql, const char *script);
+/* NULL after a failure, which the functions below accept. End with sqlite3_finalize. */
+sqlite3_stmt *sql_prepare(Sql *sql, const char *text);
+/* Rewinds the statement and binds one parameter for each letter of `types`: i takes a uint64_t,
+ * t a string, b a pointer and a size_t. Strings and bytes must last while it runs. */
+void sql_bind(Sql *sql, sqlite3_stmt *statement, const char *types, ...);
+/* Steps, and tells whether there is a row. */
+bool sql_next(Sql *sql, sqlite3_stmt *statement);
+/* Prepares, binds and runs once. Returns the first column of the first row, or 0. */
+uint64_t sql_run(Sql *sql, const char *text, const char *types, ...);
+
+uint64_t sql_integer(sqlite3_stmt *statement, int column);
+const char *sql_text(sqlite3_stmt *statement, int column); /* "" for NULL */
+
+bool sql_failed(const Sql *sql);
+/* After a failure: rolls back, moves it to err and returns false. */
+bool sql_check(Sql *sql, Error *err);

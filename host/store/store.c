@@ -1,0 +1,180 @@
+/* The store's file: its schema, and making, finishing and opening it. */
+#include "host/store/internal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "base/array.h"
+#include "base/file.h"
+
+enum { APPLICATION_ID = 0x464c4950 /* "FLIP" */, FORMAT_VERSION = 1 };
+
+/* A commit reaches the log without an fsync, which survives the death of the process. Exclusive
+ * locking keeps the log's index out of shared memory, which network file systems lack. */
+static const char writing_mode[] = "PRAGMA locking_mode = EXCLUSIVE;"
+                                   "PRAGMA journal_mode = WAL;"
+                                   "PRAGMA synchronous = NORMAL;"
+                                   "PRAGMA secure_delete = OFF;"
+                                   "PRAGMA foreign_keys = ON;";
+
+static const char schema[] =
+    "CREATE TABLE settings (version TEXT, command TEXT, engine TEXT, cpu TEXT, models INTEGER,"
+    " transient INTEGER, sample INTEGER, seed INTEGER, hang_steps INTEGER, hang_reads INTEGER,"
+    " chip_bits INTEGER CHECK (chip_bits != 0));"
+    "CREATE TABLE inputs (id INTEGER PRIMARY KEY, role TEXT, name TEXT, path TEXT, xxh64 TEXT,"
+    " bytes BLOB);"
+    "CREATE TABLE traces (id INTEGER PRIMARY KEY, flavor TEXT, case_name TEXT,"
+    " image_bytes INTEGER, steps INTEGER, reads INTEGER, writes INTEGER, output_exposure INTEGER,"
+    " finished INTEGER DEFAULT 0, UNIQUE (flavor, case_name));"
+    "CREATE TABLE sites (trace INTEGER REFERENCES traces, model INTEGER, sites INTEGER,"
+    " PRIMARY KEY (trace, model)) WITHOUT ROWID;"
+    "CREATE TABLE chunks (trace INTEGER REFERENCES traces, chunk INTEGER, blocks BLOB,"
+    " PRIMARY KEY (trace, chunk));"
+    "CREATE TABLE tallies (trace INTEGER, pc INTEGER, variable INTEGER, model INTEGER,"
+    " flags INTEGER, verdict INTEGER, flips INTEGER, exposure INTEGER,"
+    " PRIMARY KEY (trace, pc, variable, model, flags, verdict)) WITHOUT ROWID;"
+    "CREATE TABLE blocks (trace INTEGER REFERENCES traces, failing_text INTEGER,"
+    " failing_ram INTEGER, executions INTEGER,"
+    " PRIMARY KEY (trace, failing_text, failing_ram)) WITHOUT ROWID;";
+
+static Store *store_new(const char *folder)
+{
+    Store *store = alloc_zeroed(1, sizeof *store);
+    store->finished_path = text_format("%s/campaign.sqlite", folder);
+    store->folder_lock = -1;
+    return store;
+}
+
+void store_close(Store *store)
+{
+    if (store) {
+        sql_close(&store->sql);
+        if (store->folder_lock >= 0) {
+            close(store->folder_lock);
+        }
+        free(store->finished_path);
+        free(store);
+    }
+}
+
+static Store *keep_if(bool good, Store *store)
+{
+    if (!good) {
+        store_close(store);
+    }
+    return good ? store : NULL;
+}
+
+/* Two writers would delete and publish each other's unfinished file. */
+static bool lock_folder(Store *store, const char *folder, Error *err)
+{
+    store->folder_lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (store->folder_lock >= 0 && flock(store->folder_lock, LOCK_EX | LOCK_NB) != 0 &&
+        errno == EWOULDBLOCK) {
+        return error_set(err, ERR_INPUT, "wait for it, or give -o another folder",
+                         "another campaign is writing to '%s'", folder);
+    }
+    return true;
+}
+
+static bool start_file(Store *store, const StoreSettings *settings, Error *err)
+{
+    Sql *sql = &store->sql;
+    char *path = text_format("%s.partial", store->finished_path);
+    unlink(path); /* SQLite discards a log that it finds beside a new file. */
+    sql_open(sql, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+    free(path);
+    sql_script(sql, writing_mode);
+    char *script = text_format("BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d; %s",
+                               APPLICATION_ID, FORMAT_VERSION, schema);
+    sql_script(sql, script);
+    free(script);
+    sql_run(sql, "INSERT INTO settings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "ttttiiiiiii",
+            FLIPMETER_VERSION, settings->command, settings->engine, settings->cpu,
+            (uint64_t)settings->models, (uint64_t)settings->transient, settings->sample,
+            settings->seed, settings->hang_steps, settings->hang_reads, settings->chip_bits);
+    sql_script(sql, "COMMIT");
+    return sql_check(sql, err);
+}
+
+Store *store_create(const char *folder, const StoreSettings *settings, Error *err)
+{
+    Store *store = store_new(folder);
+    return keep_if(file_make_folder(folder, err) && lock_folder(store, folder, err) &&
+                       start_file(store, settings, err),
+                   store);
+}
+
+static bool open_finished(Store *store, Error *err)
+{
+    Sql *sql = &store->sql;
+    const char *path = store->finished_path;
+    const char *wrong_folder = "give the -o folder of a `flipmeter run` that has finished";
+    if (access(path, R_OK) != 0) {
+        return error_set(err, ERR_INPUT, wrong_folder, "cannot read '%s': %s", path,
+                         strerror(errno));
+    }
+    sql_open(sql, path, SQLITE_OPEN_READONLY);
+    const uint64_t application = sql_run(sql, "PRAGMA application_id", "");
+    const uint64_t version = sql_run(sql, "PRAGMA user_version", "");
+    if (!sql_check(sql, err)) {
+        return false;
+    }
+    if (application != APPLICATION_ID) {
+        return error_set(err, ERR_INPUT, wrong_folder, "'%s' is not a flipmeter store", path);
+    }
+    return version == FORMAT_VERSION ||
+           error_set(err, ERR_INPUT, "use the version of flipmeter that wrote it",
+                     "'%s' has format %" PRIu64 ", and this flipmeter reads format %d", path,
+                     version, FORMAT_VERSION);
+}
+
+Store *store_open(const char *folder, Error *err)
+{
+    Store *store = store_new(folder);
+    return keep_if(open_finished(store, err), store);
+}
+
+bool store_add_input(Store *store, const char *role, const char *name, const char *path, Error *err)
+{
+    size_t size;
+    char *bytes = file_read(path, &size, err);
+    if (!bytes) {
+        return false;
+    }
+    char *hash = text_format("%016" PRIx64, (uint64_t)XXH64(bytes, size, 0));
+    sql_run(&store->sql, "INSERT INTO inputs VALUES (NULL, ?, ?, ?, ?, ?)", "ttttb", role, name,
+            path, hash, bytes, size);
+    free(hash);
+    free(bytes);
+    return sql_check(&store->sql, err);
+}
+
+bool store_finish(Store *store, Error *err)
+{
+    Sql *sql = &store->sql;
+    if (sql_run(sql, "SELECT count(*) FROM traces WHERE NOT finished", "") > 0) {
+        return error_set(err, ERR_OTHER, "run the campaign again", "'%s' has an unfinished trace",
+                         sql->path);
+    }
+    /* Folds the log in, gives back the room of the chunks' block lists, and reaches the disk. */
+    sql_script(sql, "PRAGMA synchronous = FULL; PRAGMA journal_mode = DELETE;"
+                    "VACUUM");
+    if (!sql_check(sql, err)) {
+        return false;
+    }
+    char *partial = text_format("%s", sql->path);
+    sql_close(sql);
+    const bool moved =
+        rename(partial, store->finished_path) == 0 ||
+        error_set(err, ERR_OTHER, "rename it yourself: it holds all the results",
+                  "cannot rename '%s' to '%s': %s", partial, store->finished_path, strerror(errno));
+    free(partial);
+    return moved && open_finished(store, err);
+}

@@ -1,0 +1,144 @@
+/* Writing a trace's results, chunk by chunk. */
+#include "host/store/internal.h"
+
+#include <string.h>
+
+#include "base/array.h"
+
+bool store_begin_trace(Store *store, const StoreTrace *trace, int64_t *trace_id, Error *err)
+{
+    Sql *sql = &store->sql;
+    if (sql_run(sql, "SELECT id FROM traces WHERE flavor = ? AND case_name = ?", "tt",
+                trace->flavor, trace->case_name)) {
+        return error_set(err, ERR_INPUT, "give each firmware and each case a file name of its own",
+                         "flavor '%s' runs case '%s' twice", trace->flavor, trace->case_name);
+    }
+    sql_script(sql, "BEGIN");
+    const uint64_t id =
+        sql_run(sql, "INSERT INTO traces VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 0) RETURNING id",
+                "ttiiiii", trace->flavor, trace->case_name, trace->image_bytes, trace->steps,
+                trace->reads, trace->writes, trace->output_exposure);
+    for (uint64_t model = 0; model < MODEL_COUNT; model++) {
+        sql_run(sql, "INSERT INTO sites SELECT ?1, ?2, ?3 FROM settings WHERE (models >> ?2) & 1",
+                "iii", id, model, trace->sites[model]);
+    }
+    sql_script(sql, "COMMIT");
+    *trace_id = (int64_t)id;
+    return sql_check(sql, err);
+}
+
+bool store_add_chunk(Store *store, int64_t trace_id, uint32_t chunk, const StoreTally *tallies,
+                     size_t tally_count, const StoreBlock *blocks, size_t block_count, Error *err)
+{
+    Sql *sql = &store->sql;
+    const uint64_t id = (uint64_t)trace_id;
+    sql_script(sql, "BEGIN");
+    sql_run(sql, "INSERT INTO chunks VALUES (?, ?, ?)", "iib", id, (uint64_t)chunk, blocks,
+            block_count * sizeof *blocks);
+    sqlite3_stmt *add = sql_prepare(
+        sql, "INSERT INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
+             " SET flips = flips + excluded.flips, exposure = exposure + excluded.exposure");
+    for (size_t i = 0; i < tally_count; i++) {
+        const StoreTally *tally = &tallies[i];
+        sql_bind(sql, add, "iiiiiiii", id, tally->pc, tally->variable, (uint64_t)tally->model,
+                 (uint64_t)tally->outcome.flags, (uint64_t)tally->outcome.verdict, tally->flips,
+                 tally->exposure);
+        sql_next(sql, add);
+    }
+    sqlite3_finalize(add);
+    sql_script(sql, "COMMIT");
+    return sql_check(sql, err);
+}
+
+typedef struct {
+    uint32_t failing[MODEL_COUNT];
+} Execution;
+
+typedef ARRAY(Execution) Executions;
+
+static void add_block(Executions *executions, const StoreBlock *block)
+{
+    while (executions->count <= block->execution) {
+        ARRAY_PUSH(executions, (Execution){0});
+    }
+    for (Model model = 0; model < MODEL_COUNT; model++) {
+        executions->items[block->execution].failing[model] += block->failing[model];
+    }
+}
+
+static Executions sum_chunks(Sql *sql, uint64_t id)
+{
+    Executions executions = {0};
+    sqlite3_stmt *chunks = sql_prepare(sql, "SELECT blocks FROM chunks WHERE trace = ?");
+    sql_bind(sql, chunks, "i", id);
+    while (sql_next(sql, chunks)) {
+        const char *bytes = sqlite3_column_blob(chunks, 0);
+        const size_t count = (size_t)sqlite3_column_bytes(chunks, 0) / sizeof(StoreBlock);
+        for (size_t i = 0; i < count; i++) {
+            StoreBlock block; /* a blob need not be aligned */
+            memcpy(&block, bytes + i * sizeof block, sizeof block);
+            add_block(&executions, &block);
+        }
+    }
+    sqlite3_finalize(chunks);
+    return executions;
+}
+
+static int compare_executions(const void *left, const void *right)
+{
+    return memcmp(left, right, sizeof(Execution));
+}
+
+static void write_histogram(Sql *sql, uint64_t id, Executions *executions)
+{
+    Execution *items = executions->items;
+    if (items) {
+        qsort(items, executions->count, sizeof *items, compare_executions);
+    }
+    sqlite3_stmt *add = sql_prepare(sql, "INSERT INTO blocks VALUES (?, ?, ?, ?)");
+    for (size_t first = 0, end = 0; first < executions->count; first = end) {
+        while (end < executions->count && compare_executions(&items[first], &items[end]) == 0) {
+            end++;
+        }
+        const uint64_t text = items[first].failing[MODEL_FETCH];
+        const uint64_t ram = items[first].failing[MODEL_LOAD];
+        if (text + ram > 0) {
+            sql_bind(sql, add, "iiii", id, text, ram, (uint64_t)(end - first));
+            sql_next(sql, add);
+        }
+    }
+    sqlite3_finalize(add);
+}
+
+/* A lost chunk would otherwise pass for a sample, and lost blocks for a low probability. */
+static void check_totals(Sql *sql, uint64_t id)
+{
+    const uint64_t wrong = sql_run(
+        sql,
+        "SELECT count(*) FROM settings, (SELECT sites, coalesce(sum(flips), 0) AS run,"
+        "  coalesce(sum(flips) FILTER (WHERE flags & ?2), 0) AS failing,"
+        "  (SELECT coalesce(sum(executions * iif(s.model = ?3, failing_text, failing_ram)), 0)"
+        "   FROM blocks WHERE trace = ?1) AS in_blocks"
+        " FROM sites AS s LEFT JOIN tallies USING (trace, model) WHERE trace = ?1 GROUP BY model)"
+        " WHERE run > sites OR (run < sites AND sample = 0) OR failing != in_blocks",
+        "iii", id, (uint64_t)FLAG_WRITE, (uint64_t)MODEL_FETCH);
+    if (wrong > 0) {
+        error_set(&sql->failure, ERR_OTHER, "this is a bug in flipmeter; please report it",
+                  "a trace's flips do not add up to its sites, or its blocks to its failing flips");
+    }
+}
+
+bool store_finish_trace(Store *store, int64_t trace_id, Error *err)
+{
+    Sql *sql = &store->sql;
+    const uint64_t id = (uint64_t)trace_id;
+    sql_script(sql, "BEGIN");
+    Executions executions = sum_chunks(sql, id);
+    write_histogram(sql, id, &executions);
+    ARRAY_FREE(&executions);
+    check_totals(sql, id);
+    sql_run(sql, "DELETE FROM chunks WHERE trace = ?", "i", id);
+    sql_run(sql, "UPDATE traces SET finished = 1 WHERE id = ?", "i", id);
+    sql_script(sql, "COMMIT");
+    return sql_check(sql, err);
+}

@@ -1,0 +1,235 @@
+#include "report/answer.h"
+
+#include <glib.h>
+#include <inttypes.h>
+#include <math.h>
+
+#include "report/metrics.h"
+
+static const double saturation = 0.05;
+
+static Scope whole_scope(const Results *results)
+{
+    const Scopes scopes = scopes_run(results);
+    return scopes.items[scopes.count - 1];
+}
+
+static Spread whole_spread(const Results *results, size_t flavor, Metric metric, bool ratio)
+{
+    return metrics_spread(results, flavor, (Quantity){metric, whole_scope(results), ratio});
+}
+
+bool answer_saturated(const Results *results)
+{
+    for (size_t flavor = 0; flavor < results->flavors.count; flavor++) {
+        if (whole_spread(results, flavor, METRIC_PROBABILITY, false).maximum > saturation) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static Figure cell(const Results *results, size_t flavor, Quantity quantity)
+{
+    const Spread spread = metrics_spread(results, flavor, quantity);
+    if (quantity.ratio) {
+        return units_ratio(spread.median);
+    }
+    if (quantity.metric == METRIC_PROBABILITY) {
+        return units_probability(spread.median);
+    }
+    return quantity.metric == METRIC_DETECTED_SHARE ? units_percent(spread.median)
+                                                    : units_compact(spread.mean);
+}
+
+static void add_column(Answer *answer, const Results *results, const char *group,
+                       const char *heading, Quantity quantity)
+{
+    Figure *cells = alloc_zeroed(results->flavors.count, sizeof *cells);
+    for (size_t flavor = 0; flavor < results->flavors.count; flavor++) {
+        cells[flavor] = cell(results, flavor, quantity);
+    }
+    answer->columns[answer->column_count++] = (AnswerColumn){group, heading, cells};
+}
+
+static void add_columns(Answer *answer, const Results *results)
+{
+    static const char *const groups[SCOPE_COUNT] = {"failing RAM", "failing text", "failing both"};
+    const Scopes scopes = scopes_run(results);
+    const Scope whole = whole_scope(results);
+    const bool compares = results->flavors.count > 1;
+    add_column(answer, results, "", "steps", (Quantity){METRIC_STEPS, whole, false});
+    for (size_t i = 0; i < scopes.count; i++) {
+        const Scope scope = scopes.items[i];
+        add_column(answer, results, groups[scope], "flips",
+                   (Quantity){METRIC_FAILING, scope, false});
+        if (compares) {
+            add_column(answer, results, NULL, "ratio", (Quantity){METRIC_FAILING, scope, true});
+        }
+    }
+    add_column(answer, results, "probability", "value",
+               (Quantity){METRIC_PROBABILITY, whole, false});
+    if (compares) {
+        add_column(answer, results, NULL, "ratio", (Quantity){METRIC_PROBABILITY, whole, true});
+    }
+    if (!results->transient) {
+        add_column(answer, results, "exposure", compares ? "ratio" : "bit-steps",
+                   (Quantity){METRIC_EXPOSURE, whole, compares});
+    }
+    add_column(answer, results, "share", "detected",
+               (Quantity){METRIC_DETECTED_SHARE, whole, false});
+}
+
+static const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static char *make_title(const Results *results)
+{
+    const Coverage coverage = metrics_coverage(results);
+    const size_t flavors = results->flavors.count, cases = results->cases.count;
+    const bool sampled = metrics_sampled(results);
+    GString *text = g_string_new(sampled ? "Sampled campaign: " : "Exhaustive campaign: ");
+    g_string_append_printf(text, "%" PRIu64 " %s flip%s", coverage.flips,
+                           results->transient ? "transient" : "lasting", plural(coverage.flips));
+    if (sampled) {
+        g_string_append_printf(text, " of %" PRIu64 " sites", coverage.sites);
+    }
+    g_string_append_printf(text, ", %zu flavor%s, %zu case%s", flavors, plural(flavors), cases,
+                           plural(cases));
+    return g_string_free(text, FALSE);
+}
+
+static char *make_key(const Results *results)
+{
+    const size_t cases = results->cases.count;
+    GString *text = g_string_new("A flip fails when it changes what the firmware writes; "
+                                 "\"detected\" is the share of those that a check catches.");
+    if (results->flavors.count > 1) {
+        g_string_append(text, " Ratios are to the first flavor, and above 1 is worse.");
+        const size_t with_ratio = whole_spread(results, 0, METRIC_FAILING, true).cases;
+        if (with_ratio > 0 && with_ratio < cases) {
+            g_string_append_printf(text, " They leave out %zu case%s with no failing flip in it.",
+                                   cases - with_ratio, plural(cases - with_ratio));
+        }
+    }
+    if (cases > 1) {
+        g_string_append(text, " Counts are means over the cases; the other numbers are medians.");
+    }
+    if (metrics_sampled(results)) {
+        g_string_append(text, " All but the steps are estimates, scaled up from the sample: "
+                              "small differences may be chance.");
+    }
+    return g_string_free(text, FALSE);
+}
+
+/* Such as "canary-all, with 1.520 times the failing flips (exposure 1.310 times)". */
+static void describe_cost(GString *text, const Results *results, size_t flavor, Metric lead)
+{
+    const Spread spread = whole_spread(results, flavor, lead, true);
+    g_string_append_printf(text, "%s has %s times the %s", results->flavors.items[flavor].name,
+                           units_ratio(spread.median).text,
+                           lead == METRIC_FAILING ? "failing flips" : "failure probability");
+    if (spread.cases > 1) {
+        g_string_append_printf(text, " (%s to %s over the cases)", units_ratio(spread.minimum).text,
+                               units_ratio(spread.maximum).text);
+    }
+    const double exposure = whole_spread(results, flavor, METRIC_EXPOSURE, true).median;
+    if (!isnan(exposure)) {
+        g_string_append_printf(text, " and %s times the exposure", units_ratio(exposure).text);
+    }
+}
+
+static void conclude_comparison(GString *text, const Results *results, Metric lead)
+{
+    size_t worst = 0, best = 0;
+    double highest = -INFINITY, lowest = INFINITY;
+    for (size_t flavor = 1; flavor < results->flavors.count; flavor++) {
+        const double ratio = whole_spread(results, flavor, lead, true).median;
+        if (ratio > highest) {
+            highest = ratio;
+            worst = flavor;
+        }
+        if (ratio < lowest) {
+            lowest = ratio;
+            best = flavor;
+        }
+    }
+    const char *baseline = results->flavors.items[0].name;
+    if (worst == 0) {
+        g_string_append_printf(text, "There is no ratio to %s: %s.", baseline,
+                               whole_spread(results, 0, METRIC_FAILING, false).maximum == 0
+                                   ? "none of its flips failed"
+                                   : "too few flips were run");
+        return;
+    }
+    g_string_append_printf(text, "Against %s, ", baseline);
+    describe_cost(text, results, worst, lead);
+    if (best != worst) {
+        g_string_append(text, ", and so fares worst. At the other end, ");
+        describe_cost(text, results, best, lead);
+    }
+    g_string_append_c(text, '.');
+}
+
+static void conclude_single(GString *text, const Results *results)
+{
+    const Scope scope = whole_scope(results);
+    const double flips = metrics_mean_flips(results, 0, scope, ANY_FLAGS, ANY_VERDICT);
+    const double failing = metrics_mean_flips(results, 0, scope, ANY_FAILING, ANY_VERDICT);
+    if (flips > 0) {
+        g_string_append_printf(text, "In %s, %s of the flips fail. ",
+                               results->flavors.items[0].name, units_percent(failing / flips).text);
+    }
+    g_string_append(text, "Give a hardened build after it to see what a mitigation costs.");
+}
+
+static char *make_conclusion(const Results *results)
+{
+    GString *text = g_string_new(metrics_sampled(results) ? "Estimated from the sample: " : "");
+    const size_t start = text->len;
+    if (results->flavors.count == 1) {
+        conclude_single(text, results);
+    } else if (answer_saturated(results)) {
+        conclude_comparison(text, results, METRIC_FAILING);
+        g_string_append_printf(text,
+                               " The failure probability passes %g, where it hides "
+                               "differences, so go by the failing flips.",
+                               saturation);
+    } else {
+        conclude_comparison(text, results, METRIC_PROBABILITY);
+    }
+    if (start > 0) {
+        text->str[start] = g_ascii_tolower(text->str[start]);
+    }
+    return g_string_free(text, FALSE);
+}
+
+Answer answer_make(const Results *results)
+{
+    Answer answer = {.title = make_title(results),
+                     .key = make_key(results),
+                     .conclusion = make_conclusion(results)};
+    add_columns(&answer, results);
+    return answer;
+}
+
+void answer_free(Answer *answer)
+{
+    for (size_t i = 0; i < answer->column_count; i++) {
+        free(answer->columns[i].cells);
+    }
+    g_free(answer->title);
+    g_free(answer->key);
+    g_free(answer->conclusion);
+}
+
+size_t answer_group_end(const Answer *answer, size_t first)
+{
+    size_t end = first + 1;
+    while (end < answer->column_count && !answer->columns[end].group) {
+        end++;
+    }
+    return end;
+}

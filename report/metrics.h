@@ -1,0 +1,56 @@
+/* report/metrics.h: every number that is worked out from the counts. Thread safe.
+ * NAN stands for a number that does not exist, such as a ratio to zero. */
+#pragma once
+#include "report/results.h"
+
+/* Which flips count. SCOPE_BOTH takes whichever of the two models were run. */
+typedef enum { SCOPE_RAM, SCOPE_TEXT, SCOPE_BOTH, SCOPE_COUNT } Scope;
+
+typedef enum {
+    METRIC_STEPS,
+    METRIC_FAILING,
+    METRIC_PROBABILITY,
+    METRIC_EXPOSURE,
+    METRIC_DETECTED_SHARE, /* of the failing flips */
+} Metric;
+
+typedef struct {
+    Metric metric;
+    Scope scope;
+    bool ratio; /* to the baseline on the same case */
+} Quantity;
+
+/* Over the cases that have the number. Quartiles interpolate linearly between ranks. */
+typedef struct {
+    size_t cases;
+    double mean, minimum, lower_quartile, median, upper_quartile, maximum;
+} Spread;
+
+typedef struct {
+    Scope items[SCOPE_COUNT];
+    size_t count;
+} Scopes;
+
+const char *scope_name(Scope scope);
+Scope scope_of_model(Model model);
+/* The scopes worth showing: one for one model, else all three. The last holds every flip. */
+Scopes scopes_run(const Results *results);
+
+const char *metric_name(Metric metric);
+/* Such as "path_write", or "none". */
+const char *flags_name(int flags);
+
+/* Sampled counts are scaled up to all the sites, in each of the next three. */
+double metrics_value(const Results *results, size_t flavor, size_t case_index, Quantity quantity);
+Spread metrics_spread(const Results *results, size_t flavor, Quantity quantity);
+/* The mean over the cases of the flips that results_count selects. */
+double metrics_mean_flips(const Results *results, size_t flavor, Scope scope, int flags,
+                          int verdict);
+
+typedef struct {
+    uint64_t flips, sites;
+} Coverage;
+
+/* Of the whole campaign, which is sampled if it has fewer flips than sites. */
+Coverage metrics_coverage(const Results *results);
+bool metrics_sampled(const Results *results);
