@@ -77,7 +77,8 @@ static double probability(const Results *results, const ResultTrace *trace, Scop
         }
     }
     double log_survival = 0;
-    ARRAY_EACH (blocks, &trace->blocks) {
+    for (size_t i = 0; i < trace->blocks.count; i++) {
+        const ResultBlocks *blocks = &trace->blocks.items[i];
         double bits = 0, weighted_bits = 0;
         for (Model model = 0; model < MODEL_COUNT; model++) {
             bits += weights[model] > 0 ? (double)blocks->failing[model] : 0;
@@ -199,11 +200,12 @@ double metrics_mean_flips(const Results *results, size_t flavor, Scope scope, in
 Coverage metrics_coverage(const Results *results)
 {
     Coverage coverage = {0};
-    ARRAY_EACH (flavor, &results->flavors) {
-        ARRAY_EACH (trace, &flavor->by_case) {
-            for (Model model = 0; *trace && model < MODEL_COUNT; model++) {
+    for (size_t flavor = 0; flavor < results->flavors.count; flavor++) {
+        for (size_t i = 0; i < results->cases.count; i++) {
+            const ResultTrace *trace = results_trace(results, flavor, i);
+            for (Model model = 0; trace && model < MODEL_COUNT; model++) {
                 if (in_scope(results, SCOPE_BOTH, model)) {
-                    const ResultCounts *counts = &(*trace)->models[model];
+                    const ResultCounts *counts = &trace->models[model];
                     coverage.flips += results_count(counts, ANY_FLAGS, ANY_VERDICT);
                     coverage.sites += counts->sites;
                 }

@@ -53,10 +53,11 @@ static Widths measure(const Results *results, const Answer *answer)
         for (size_t flavor = 0; flavor < results->flavors.count; flavor++) {
             widest = MAX_OF(widest, strlen(column->cells[flavor].text));
         }
-        widths.columns[i] = (int)widest + (column->group ? GROUP_GAP : COLUMN_GAP);
+        widths.columns[i] = (int)widest + COLUMN_GAP;
     }
     for (size_t first = 0; first < answer->column_count;) {
         const size_t end = answer_group_end(answer, first);
+        widths.columns[first] += GROUP_GAP - COLUMN_GAP;
         int span = 0;
         for (size_t i = first; i < end; i++) {
             span += widths.columns[i];
@@ -66,8 +67,8 @@ static Widths measure(const Results *results, const Answer *answer)
         room -= span + lacking;
         first = end;
     }
-    ARRAY_EACH (flavor, &results->flavors) {
-        const int columns = text_columns(flavor->name);
+    for (size_t flavor = 0; flavor < results->flavors.count; flavor++) {
+        const int columns = text_columns(results->flavors.items[flavor].name);
         widths.name = columns <= room ? MAX_OF(widths.name, columns) : widths.name;
     }
     return widths;

@@ -14,7 +14,9 @@ static char *copy_text(sqlite3_stmt *row, int column)
 /* Takes over the text. */
 static void add_fact(Results *results, const char *label, char *text)
 {
-    ARRAY_PUSH(&results->facts, (ResultFact){text_format("%s", label), text});
+    ResultFact fact = {.label = text_format("%s", label)};
+    fact.text = text;
+    ARRAY_PUSH(&results->facts, fact);
 }
 
 static void note_damage(Sql *sql, const char *what)

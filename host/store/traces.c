@@ -92,9 +92,10 @@ static int compare_executions(const void *left, const void *right)
 static void write_histogram(Sql *sql, uint64_t id, Executions *executions)
 {
     Execution *items = executions->items;
-    if (items) {
-        qsort(items, executions->count, sizeof *items, compare_executions);
+    if (!items) {
+        return;
     }
+    qsort(items, executions->count, sizeof *items, compare_executions);
     sqlite3_stmt *add = sql_prepare(sql, "INSERT INTO blocks VALUES (?, ?, ?, ?)");
     for (size_t first = 0, end = 0; first < executions->count; first = end) {
         while (end < executions->count && compare_executions(&items[first], &items[end]) == 0) {
