@@ -1,5 +1,5 @@
-/* Fast paths for everyday single precision. On zeros and normal values, rounding to nearest, the
- * host's IEEE 754 arithmetic gives the FPU's result, and only the inexact flag is left to derive.
+/* Fast paths for everyday single precision. For a zero or normal result, rounded to nearest, the
+ * host's IEEE 754 arithmetic agrees with the FPU, and only the inexact flag is left to derive.
  * The host stays in the default modes that C starts in. All else takes the general path. */
 #include "sim/thumb/float_general.h"
 #include <float.h>
@@ -32,15 +32,19 @@ static inline bool is_ordinary(uint64_t bits)
     return (magnitude >= SMALLEST_NORMAL && magnitude <= LARGEST_NORMAL) || magnitude == 0;
 }
 
+/* Without flushing, any operand will do: accept() turns away what infinities and NaNs lead to. */
 static inline bool suits_host(FloatFormat format, uint64_t a, uint64_t b, uint32_t fpscr)
 {
-    return format == FLOAT_SINGLE && float_rounding(fpscr) == ROUND_NEAREST && is_ordinary(a) &&
-           is_ordinary(b);
+    return format == FLOAT_SINGLE && float_rounding(fpscr) == ROUND_NEAREST &&
+           (!(fpscr & FLOAT_FLUSH_TO_ZERO) || (is_ordinary(a) && is_ordinary(b)));
 }
 
 static inline void flag_inexact(bool inexact, uint32_t *fpscr)
 {
-    *fpscr |= (uint32_t)inexact * FLOAT_INEXACT;
+    /* Firmware seldom clears the flag, so testing it first saves a store. */
+    if (!(*fpscr & FLOAT_INEXACT) && inexact) {
+        *fpscr |= FLOAT_INEXACT;
+    }
 }
 
 /* Whether the host's result stands; if so, sets its flag. The smallest normal value does not: it
