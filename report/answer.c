@@ -1,7 +1,6 @@
 #include "report/answer.h"
 
 #include <glib.h>
-#include <inttypes.h>
 #include <math.h>
 
 #include "report/metrics.h"
@@ -54,7 +53,7 @@ static void add_column(Answer *answer, const Results *results, const char *group
 
 static void add_columns(Answer *answer, const Results *results)
 {
-    static const char *const groups[SCOPE_COUNT] = {"failing RAM", "failing text", "failing both"};
+    static const char *const groups[SCOPE_COUNT] = {"failing RAM", "failing text", "all failing"};
     const Scopes scopes = scopes_run(results);
     const Scope whole = whole_scope(results);
     const bool compares = results->flavors.count > 1;
@@ -91,10 +90,10 @@ static char *make_title(const Results *results)
     const size_t flavors = results->flavors.count, cases = results->cases.count;
     const bool sampled = metrics_sampled(results);
     GString *text = g_string_new(sampled ? "Sampled campaign: " : "Exhaustive campaign: ");
-    g_string_append_printf(text, "%" PRIu64 " %s flip%s", coverage.flips,
+    g_string_append_printf(text, "%s %s flip%s", units_whole(coverage.flips).text,
                            results->transient ? "transient" : "lasting", plural(coverage.flips));
     if (sampled) {
-        g_string_append_printf(text, " of %" PRIu64 " sites", coverage.sites);
+        g_string_append_printf(text, " of %s sites", units_whole(coverage.sites).text);
     }
     g_string_append_printf(text, ", %zu flavor%s, %zu case%s", flavors, plural(flavors), cases,
                            plural(cases));
@@ -104,14 +103,16 @@ static char *make_title(const Results *results)
 static char *make_key(const Results *results)
 {
     const size_t cases = results->cases.count;
-    GString *text = g_string_new("A flip fails when it changes what the firmware writes; "
-                                 "\"detected\" is the share of those that a check catches.");
+    GString *text =
+        g_string_new("A flip fails when it changes what the firmware writes; "
+                     "\"detected\" is the share of failing flips that a check catches.");
     if (results->flavors.count > 1) {
         g_string_append(text, " Ratios are to the first flavor, and above 1 is worse.");
         const size_t with_ratio = whole_spread(results, 0, METRIC_FAILING, true).cases;
         if (with_ratio > 0 && with_ratio < cases) {
-            g_string_append_printf(text, " They leave out %zu case%s with no failing flip in it.",
-                                   cases - with_ratio, plural(cases - with_ratio));
+            g_string_append_printf(
+                text, " They leave out %zu case%s where the first has no failing flip.",
+                cases - with_ratio, plural(cases - with_ratio));
         }
     }
     if (cases > 1) {
@@ -124,13 +125,17 @@ static char *make_key(const Results *results)
     return g_string_free(text, FALSE);
 }
 
-/* Such as "canary-all, with 1.520 times the failing flips (exposure 1.310 times)". */
+static const char *lead_name(Metric lead)
+{
+    return lead == METRIC_FAILING ? "failing flips" : "failure probability";
+}
+
+/* Such as "1.520 times the failing flips and 1.310 times the exposure." */
 static void describe_cost(GString *text, const Results *results, size_t flavor, Metric lead)
 {
     const Spread spread = whole_spread(results, flavor, lead, true);
-    g_string_append_printf(text, "%s has %s times the %s", results->flavors.items[flavor].name,
-                           units_ratio(spread.median).text,
-                           lead == METRIC_FAILING ? "failing flips" : "failure probability");
+    g_string_append_printf(text, "%s times the %s", units_ratio(spread.median).text,
+                           lead_name(lead));
     if (spread.cases > 1) {
         g_string_append_printf(text, " (%s to %s over the cases)", units_ratio(spread.minimum).text,
                                units_ratio(spread.maximum).text);
@@ -139,6 +144,7 @@ static void describe_cost(GString *text, const Results *results, size_t flavor, 
     if (!isnan(exposure)) {
         g_string_append_printf(text, " and %s times the exposure", units_ratio(exposure).text);
     }
+    g_string_append_c(text, '.');
 }
 
 static void conclude_comparison(GString *text, const Results *results, Metric lead)
@@ -164,13 +170,17 @@ static void conclude_comparison(GString *text, const Results *results, Metric le
                                    : "too few flips were run");
         return;
     }
-    g_string_append_printf(text, "Against %s, ", baseline);
-    describe_cost(text, results, worst, lead);
-    if (best != worst) {
-        g_string_append(text, ", and so fares worst. At the other end, ");
-        describe_cost(text, results, best, lead);
+    const char *worst_name = results->flavors.items[worst].name;
+    if (best == worst) {
+        g_string_append_printf(text, "Against %s, %s has ", baseline, worst_name);
+        describe_cost(text, results, worst, lead);
+        return;
     }
-    g_string_append_c(text, '.');
+    g_string_append_printf(text, "By %s, %s costs most: against %s it has ", lead_name(lead),
+                           worst_name, baseline);
+    describe_cost(text, results, worst, lead);
+    g_string_append_printf(text, " The least costly, %s, has ", results->flavors.items[best].name);
+    describe_cost(text, results, best, lead);
 }
 
 static void conclude_single(GString *text, const Results *results)
@@ -187,21 +197,17 @@ static void conclude_single(GString *text, const Results *results)
 
 static char *make_conclusion(const Results *results)
 {
-    GString *text = g_string_new(metrics_sampled(results) ? "Estimated from the sample: " : "");
-    const size_t start = text->len;
+    GString *text = g_string_new(metrics_sampled(results) ? "Estimated from the sample. " : "");
     if (results->flavors.count == 1) {
         conclude_single(text, results);
     } else if (answer_saturated(results)) {
         conclude_comparison(text, results, METRIC_FAILING);
         g_string_append_printf(text,
-                               " The failure probability passes %g, where it hides "
-                               "differences, so go by the failing flips.",
+                               " The failure probability passes %g in at least one case and hides "
+                               "differences there, so go by the failing flips.",
                                saturation);
     } else {
         conclude_comparison(text, results, METRIC_PROBABILITY);
-    }
-    if (start > 0) {
-        text->str[start] = g_ascii_tolower(text->str[start]);
     }
     return g_string_free(text, FALSE);
 }

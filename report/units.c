@@ -19,10 +19,28 @@ Figure units_compact(double value)
     return isnan(value) ? missing : figure;
 }
 
+Figure units_whole(uint64_t value)
+{
+    Figure figure = {0};
+    uint64_t unit = 1;
+    while (value / unit >= 1000) {
+        unit *= 1000;
+    }
+    for (size_t used = 0; unit > 0; unit /= 1000) {
+        used += (size_t)snprintf(figure.text + used, sizeof figure.text - used,
+                                 used ? ",%03u" : "%u", (unsigned)(value / unit % 1000));
+    }
+    return figure;
+}
+
 Figure units_probability(double value)
 {
     Figure figure;
-    snprintf(figure.text, sizeof figure.text, value > 0 && value < 0.001 ? "%.1e" : "%.3g", value);
+    snprintf(figure.text, sizeof figure.text,
+             value == 0      ? "%.0f"
+             : value < 0.001 ? "%.2e"
+                             : "%#.3g",
+             value);
     return isnan(value) ? missing : figure;
 }
 

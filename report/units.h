@@ -1,5 +1,6 @@
 /* report/units.h: numbers as people read them. NAN comes out as a dash. */
 #pragma once
+#include <stdint.h>
 
 typedef struct {
     char text[32];
@@ -7,7 +8,9 @@ typedef struct {
 
 /* Three significant digits with k, M, G or T, such as "12.3 M". */
 Figure units_compact(double value);
-/* Such as "0.042" or "1.2e-05". */
+/* Every digit, such as "1,234,567". */
+Figure units_whole(uint64_t value);
+/* Three significant digits, such as "0.0420" or "1.20e-05". */
 Figure units_probability(double value);
 /* Four digits, such as "1.004" or "12.50". */
 Figure units_ratio(double value);

@@ -1,0 +1,23 @@
+/* report/axis.h: a range of values, and round numbers to mark along it. Thread safe. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "report/units.h"
+
+enum { AXIS_MAX_TICKS = 5 };
+
+typedef struct {
+    double low, high;
+    bool logarithmic;
+    double ticks[AXIS_MAX_TICKS];
+    size_t tick_count;
+} Axis;
+
+/* Both need low < high, and the second low > 0. */
+Axis axis_linear(double low, double high);
+Axis axis_logarithmic(double low, double high);
+
+/* 0 at the low end and 1 at the high end. */
+double axis_position(const Axis *axis, double value);
+Figure axis_label(const Axis *axis, size_t tick);

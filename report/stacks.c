@@ -1,0 +1,114 @@
+#include "report/stacks.h"
+
+#include <math.h>
+
+#include "report/frame.h"
+
+static const double bar_height = 13, swatch_width = 20, legend_height = 21;
+
+typedef struct {
+    const char *label;
+    int flags, verdict;
+    Fill fill;
+} Layer;
+
+/* The harmful come first, since only the layers that start at the axis can be compared by eye. */
+static const Layer outcome_layers[FLAG_CLASSES] = {
+    {"all three", FLAG_ALL, ANY_VERDICT, {COLOUR_BLUE, 0}},
+    {"read + write", FLAG_READ | FLAG_WRITE, ANY_VERDICT, {COLOUR_VERMILION, HATCH_RISING}},
+    {"path + write", FLAG_PATH | FLAG_WRITE, ANY_VERDICT, {COLOUR_PURPLE, HATCH_FALLING}},
+    {"write", FLAG_WRITE, ANY_VERDICT, {COLOUR_ORANGE, HATCH_RISING | HATCH_FALLING}},
+    {"path + read", FLAG_PATH | FLAG_READ, ANY_VERDICT, {COLOUR_GREEN, HATCH_UPRIGHT}},
+    {"read", FLAG_READ, ANY_VERDICT, {COLOUR_YELLOW, HATCH_LEVEL}},
+    {"path", FLAG_PATH, ANY_VERDICT, {COLOUR_SKY, 0}},
+    {"none", 0, ANY_VERDICT, {COLOUR_LIGHT_GREY, 0}},
+};
+
+static const Layer verdict_layers[VERDICT_COUNT] = {
+    {"corrupt", ANY_FLAGS, VERDICT_CORRUPT, {COLOUR_VERMILION, HATCH_RISING}},
+    {"crash", ANY_FLAGS, VERDICT_CRASH, {COLOUR_BLUE, 0}},
+    {"unpredictable", ANY_FLAGS, VERDICT_UNPREDICTABLE, {COLOUR_PURPLE, HATCH_FALLING}},
+    {"hang", ANY_FLAGS, VERDICT_HANG, {COLOUR_YELLOW, HATCH_LEVEL}},
+    {"detected", ANY_FLAGS, VERDICT_DETECTED, {COLOUR_GREEN, HATCH_UPRIGHT}},
+    {"masked", ANY_FLAGS, VERDICT_MASKED, {COLOUR_LIGHT_GREY, 0}},
+};
+
+typedef struct {
+    const char *title, *caption;
+    const Layer *layers;
+    size_t layer_count;
+} Stack;
+
+static void draw_legend(Canvas *canvas, const Stack *stack, double y)
+{
+    double x = PAGE_MARGIN;
+    for (size_t i = 0; i < stack->layer_count; i++) {
+        const Layer *layer = &stack->layers[i];
+        const TextStyle style = {.down = 0.5};
+        canvas_box(canvas, (Box){x, y, swatch_width, bar_height}, layer->fill);
+        canvas_text(canvas, x + swatch_width + 4, y + bar_height / 2, layer->label, style);
+        x += swatch_width + canvas_measure(canvas, layer->label, style).width + 20;
+    }
+}
+
+static double all_flips(const Results *results, size_t flavor, Scope scope)
+{
+    return metrics_mean_flips(results, flavor, scope, ANY_FLAGS, ANY_VERDICT);
+}
+
+static void draw_panel(Canvas *canvas, const Results *results, const Stack *stack,
+                       const Frame *frame, size_t panel)
+{
+    const Scope scope = frame->scopes.items[panel];
+    double longest = AXIS_MAX_TICKS - 1; /* so that no tick is a fraction of a flip */
+    for (size_t flavor = 0; flavor < results->flavors.count; flavor++) {
+        longest = fmax(longest, all_flips(results, flavor, scope));
+    }
+    const Axis axis = axis_linear(0, longest);
+    frame_draw_axis(canvas, frame, panel, &axis,
+                    results->cases.count > 1 ? "flips, mean over the cases" : "flips");
+    for (size_t flavor = 0; flavor < results->flavors.count; flavor++) {
+        Box box = {frame->panels[panel].x, frame_y(frame, flavor) - bar_height / 2, 0, bar_height};
+        for (size_t i = 0; i < stack->layer_count; i++) {
+            const Layer *layer = &stack->layers[i];
+            const double flips =
+                metrics_mean_flips(results, flavor, scope, layer->flags, layer->verdict);
+            if (flips > 0) {
+                box.width = axis_position(&axis, flips) * frame->panels[panel].width;
+                canvas_box(canvas, box, layer->fill);
+                box.x += box.width;
+            }
+        }
+        canvas_text(canvas, box.x + 3, frame_y(frame, flavor),
+                    units_compact(all_flips(results, flavor, scope)).text,
+                    (TextStyle){.down = 0.5});
+    }
+}
+
+static void draw_stack(Canvas *canvas, const Results *results, const Stack *stack)
+{
+    const FrameSpec spec = {stack->title, stack->caption, legend_height, .value_width = 38};
+    const Frame frame = frame_begin(canvas, results, &spec);
+    draw_legend(canvas, stack, frame.legend_y);
+    for (size_t panel = 0; panel < frame.scopes.count; panel++) {
+        draw_panel(canvas, results, stack, &frame, panel);
+    }
+}
+
+void stacks_draw_outcomes(Canvas *canvas, const Results *results)
+{
+    const Stack stack = {"What a flip changes",
+                         "Which of the path, the MMIO reads and the writes differ from the "
+                         "reference run. The first four classes fail. Data: outcomes.csv.",
+                         outcome_layers, COUNT_OF(outcome_layers)};
+    draw_stack(canvas, results, &stack);
+}
+
+void stacks_draw_verdicts(Canvas *canvas, const Results *results)
+{
+    const Stack stack = {"How a faulty run ends",
+                         "The verdict is what happens first. A crash, hang or detection fails too, "
+                         "unless every write had been made. Data: verdicts.csv.",
+                         verdict_layers, COUNT_OF(verdict_layers)};
+    draw_stack(canvas, results, &stack);
+}

@@ -1,0 +1,198 @@
+/* The metrics and the answer, on cases worked out on paper. */
+#include "tests/support/scratch.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "report/answer.h"
+#include "report/metrics.h"
+
+#define assert_close(value, expected) assert_true(fabs((value) - (expected)) <= 1e-12 * (expected))
+
+static Results campaign(uint64_t chip_bits)
+{
+    return (Results){.models = 1 << MODEL_FETCH | 1 << MODEL_LOAD, .chip_bits = chip_bits};
+}
+
+/* Adds block executions whose sites are all run. Each has these failing bits, at 3 bit-steps
+ * apiece, and one masked bit in each model. */
+static ResultTrace *add_blocks(Results *results, const char *flavor, const char *case_name,
+                               uint64_t text, uint64_t ram, uint64_t executions)
+{
+    ResultTrace *trace = results_add_trace(results, flavor, case_name);
+    const ResultBlocks blocks = {{[MODEL_FETCH] = text, [MODEL_LOAD] = ram}, executions};
+    ARRAY_PUSH(&trace->blocks, blocks);
+    for (Model model = 0; model < MODEL_COUNT; model++) {
+        ResultCounts *counts = &trace->models[model];
+        const uint64_t failing = blocks.failing[model] * executions;
+        counts->flips[FLAG_ALL][VERDICT_CRASH] += failing;
+        counts->flips[0][VERDICT_MASKED] += executions;
+        counts->sites += failing + executions;
+        counts->failing_exposure += 3 * failing;
+    }
+    return trace;
+}
+
+static double value(const Results *results, Metric metric, Scope scope)
+{
+    return metrics_value(results, 0, 0, (Quantity){metric, scope, false});
+}
+
+static void assert_answer(const Results *results, const char *part)
+{
+    Answer answer = answer_make(results);
+    char *text = text_format("%s\n%s\n%s", answer.title, answer.key, answer.conclusion);
+    assert_contains(text, part);
+    free(text);
+    answer_free(&answer);
+}
+
+static void probability_multiplies_over_block_executions(void **state)
+{
+    (void)state;
+    Results results = campaign(10);
+    add_blocks(&results, "plain", "a", 1, 2, 2);
+    add_blocks(&results, "plain", "a", 5, 0, 1);
+    assert_close(value(&results, METRIC_PROBABILITY, SCOPE_TEXT), 1 - 0.9 * 0.9 * 0.5);
+    assert_close(value(&results, METRIC_PROBABILITY, SCOPE_RAM), 1 - 0.8 * 0.8);
+    assert_close(value(&results, METRIC_PROBABILITY, SCOPE_BOTH), 1 - 0.7 * 0.7 * 0.5);
+    add_blocks(&results, "plain", "a", 11, 0, 1); /* more bits than the chip has */
+    assert_close(value(&results, METRIC_PROBABILITY, SCOPE_BOTH), 1);
+    results_free(&results);
+}
+
+static void tiny_probabilities_keep_their_digits(void **state)
+{
+    (void)state;
+    Results results = campaign(1000000000000000000);
+    add_blocks(&results, "plain", "a", 3, 0, 1);
+    assert_close(value(&results, METRIC_PROBABILITY, SCOPE_BOTH), 3e-18);
+    results_free(&results);
+}
+
+static void only_the_write_flag_fails(void **state)
+{
+    (void)state;
+    Results results = campaign(100);
+    ResultCounts *counts = &add_blocks(&results, "plain", "a", 6, 0, 1)->models[MODEL_FETCH];
+    counts->flips[FLAG_PATH | FLAG_WRITE][VERDICT_DETECTED] = 2;
+    counts->flips[FLAG_PATH][VERDICT_DETECTED] = 5;
+    counts->flips[FLAG_PATH | FLAG_READ][VERDICT_CRASH] = 9;
+    counts->sites += 2 + 5 + 9;
+    assert_close(value(&results, METRIC_FAILING, SCOPE_BOTH), 8);
+    assert_close(value(&results, METRIC_DETECTED_SHARE, SCOPE_BOTH), 0.25);
+    assert_true(isnan(value(&results, METRIC_DETECTED_SHARE, SCOPE_RAM)));
+    results_free(&results);
+}
+
+static void outputs_are_exposed_as_ram(void **state)
+{
+    (void)state;
+    Results results = campaign(100);
+    add_blocks(&results, "plain", "a", 4, 2, 1)->output_exposure = 100;
+    assert_close(value(&results, METRIC_EXPOSURE, SCOPE_TEXT), 12);
+    assert_close(value(&results, METRIC_EXPOSURE, SCOPE_RAM), 106);
+    assert_close(value(&results, METRIC_EXPOSURE, SCOPE_BOTH), 118);
+    results.models = 1 << MODEL_FETCH;
+    assert_close(value(&results, METRIC_EXPOSURE, SCOPE_BOTH), 12);
+    results.transient = true;
+    assert_true(isnan(value(&results, METRIC_EXPOSURE, SCOPE_BOTH)));
+    results_free(&results);
+}
+
+static void samples_scale_up_to_all_sites(void **state)
+{
+    (void)state;
+    Results results = campaign(100);
+    ResultTrace *plain = add_blocks(&results, "plain", "a", 1, 0, 2);
+    add_blocks(&results, "plain", "a", 0, 1, 1);
+    assert_false(metrics_sampled(&results));
+    plain->models[MODEL_FETCH].sites *= 10;
+    plain->models[MODEL_LOAD].sites *= 5;
+    plain->output_exposure = 7;
+    assert_true(metrics_sampled(&results));
+    assert_close(value(&results, METRIC_FAILING, SCOPE_BOTH), 2 * 10 + 5);
+    assert_close(value(&results, METRIC_PROBABILITY, SCOPE_BOTH), 1 - pow(0.99, 25));
+    assert_close(value(&results, METRIC_EXPOSURE, SCOPE_BOTH), 3 * 25 + 7);
+    assert_close(metrics_mean_flips(&results, 0, SCOPE_TEXT, ANY_FLAGS, ANY_VERDICT), 50);
+
+    /* The same draw from twice the sites means twice the failures. */
+    add_blocks(&results, "long", "a", 1, 0, 2);
+    ResultTrace *longer = add_blocks(&results, "long", "a", 0, 1, 1);
+    longer->models[MODEL_FETCH].sites *= 20;
+    longer->models[MODEL_LOAD].sites *= 10;
+    assert_close(metrics_value(&results, 1, 0, (Quantity){METRIC_FAILING, SCOPE_BOTH, true}), 2);
+    assert_answer(&results, "Sampled campaign: 18 lasting flips of 210 sites, 2 flavors, 1 case");
+    results_free(&results);
+}
+
+static void a_model_that_the_sample_missed_has_no_estimate(void **state)
+{
+    (void)state;
+    Results results = campaign(100);
+    ResultTrace *trace = add_blocks(&results, "plain", "a", 1, 0, 1);
+    trace->models[MODEL_LOAD] = (ResultCounts){.sites = 8};
+    assert_true(isnan(value(&results, METRIC_PROBABILITY, SCOPE_RAM)));
+    assert_true(isnan(value(&results, METRIC_FAILING, SCOPE_BOTH)));
+    assert_close(value(&results, METRIC_FAILING, SCOPE_TEXT), 1);
+    trace->models[MODEL_LOAD].sites = 0; /* firmware that loads nothing */
+    assert_close(value(&results, METRIC_PROBABILITY, SCOPE_BOTH), 0.01);
+    results_free(&results);
+}
+
+static void ratios_go_case_by_case(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *name;
+        uint64_t plain, hard;
+    } cases[] = {{"a", 1, 8}, {"b", 100, 100}, {"none", 0, 5}, {"c", 10, 20}, {"d", 2, 8}};
+    Results results = campaign(100);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        add_blocks(&results, "plain", cases[i].name, cases[i].plain, 0, 1);
+        add_blocks(&results, "hard", cases[i].name, cases[i].hard, 0, 1);
+    }
+    add_blocks(&results, "plain", "unpaired", 1, 0, 1);
+    /* The ratios are 1, 2, 4 and 8. */
+    const Spread spread = metrics_spread(&results, 1, (Quantity){METRIC_FAILING, SCOPE_BOTH, true});
+    assert_int_equal(spread.cases, 4);
+    assert_close(spread.mean, 3.75);
+    assert_close(spread.lower_quartile, 1.75);
+    assert_close(spread.median, 3);
+    assert_close(spread.upper_quartile, 5);
+    assert_close(metrics_mean_flips(&results, 1, SCOPE_TEXT, FLAG_ALL, ANY_VERDICT), 141.0 / 5);
+    assert_answer(&results, "hard has 3.000 times the failing flips (1.000 to 8.000 over the");
+    assert_answer(&results, "They leave out 1 case ");
+    results_free(&results);
+}
+
+static void failing_flips_lead_once_the_probability_passes_5_percent(void **state)
+{
+    (void)state;
+    Results results = campaign(100);
+    add_blocks(&results, "plain", "a", 2, 0, 1);
+    add_blocks(&results, "light", "a", 1, 0, 1);
+    add_blocks(&results, "heavy", "a", 2, 0, 2);
+    /* 1 - 0.98 * 0.98 = 0.0396 */
+    assert_answer(&results, "heavy costs most: against plain it has 1.980 times the failure "
+                            "probability and 2.000 times the exposure.");
+    assert_answer(&results, "The least costly, light, has 0.500 times");
+    add_blocks(&results, "heavy", "a", 2, 0, 1); /* 0.0588 */
+    assert_answer(&results, "heavy costs most: against plain it has 3.000 times the failing flips");
+    results_free(&results);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(probability_multiplies_over_block_executions),
+        cmocka_unit_test(tiny_probabilities_keep_their_digits),
+        cmocka_unit_test(only_the_write_flag_fails),
+        cmocka_unit_test(outputs_are_exposed_as_ram),
+        cmocka_unit_test(samples_scale_up_to_all_sites),
+        cmocka_unit_test(a_model_that_the_sample_missed_has_no_estimate),
+        cmocka_unit_test(ratios_go_case_by_case),
+        cmocka_unit_test(failing_flips_lead_once_the_probability_passes_5_percent),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
