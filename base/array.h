@@ -21,7 +21,7 @@ char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2), 
     }
 
 #define ARRAY_EACH(item, array)                                                                    \
-    for (__typeof__((array)->items) item = (array)->items;                                         \
+    for (__typeof__(&*(array)->items) item = (array)->items;                                       \
          item && item < (array)->items + (array)->count; item++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -32,12 +32,12 @@ void live_preempt(Live *live, uint32_t exception);
 void live_pause(Live *live);
 
 /* Whether the firmware has enabled this interrupt (16 and up) or SysTick's (15). */
-bool live_is_enabled(const Live *live, uint32_t exception);
+bool live_is_enabled(Live *live, uint32_t exception);
 /* Whether it would be taken at once if pended now: enabled, not masked, and urgent enough. */
-bool live_would_take(const Live *live, uint32_t exception);
+bool live_would_take(Live *live, uint32_t exception);
 /* The exception being handled, or 0 in thread mode. */
 uint32_t live_exception(const Live *live);
-/* r0 to r15. */
+/* r0 to r15. Once the run has stopped, r15 is the instruction that stopped it. */
 uint32_t live_register(const Live *live, uint32_t index);
 /* The address of the last refused access, after STOP_BAD_READ or STOP_BAD_WRITE. */
 uint32_t live_fault_address(const Live *live);

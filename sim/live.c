@@ -1,0 +1,170 @@
+#include "sim/live.h"
+
+#include "sim/thumb/nvic.h"
+
+struct Live {
+    Machine machine;
+    Firmware firmware;
+    World world;
+    Case rows;
+    ARRAY(uint32_t) preempts; /* asked for during the read under way */
+    bool paused;
+};
+
+struct LiveMark {
+    Snapshot snapshot;
+    size_t row_count;
+};
+
+static void pend(Live *live, RowKind kind, uint32_t exception)
+{
+    ARRAY_PUSH(&live->rows, (Row){.kind = (uint8_t)kind, .value = exception});
+    nvic_set(&live->machine, NVIC_PENDING, exception, true);
+}
+
+static uint32_t read_world(Machine *m, uint32_t address, uint32_t size)
+{
+    Live *live = m->context;
+    uint32_t value = 0;
+    live->preempts.count = 0;
+    if (!live->world.read(live->world.context, m->pc, address, size, &value)) {
+        return machine_stop(m, STOP_NO_READ_ROW);
+    }
+    ARRAY_PUSH(&live->rows, (Row){address, value & size_mask(size), 0, ROW_READ, (uint8_t)size});
+    ARRAY_EACH (exception, &live->preempts) {
+        pend(live, ROW_PREEMPT, *exception);
+    }
+    return value;
+}
+
+static void write_world(Machine *m, uint32_t address, uint32_t size, uint32_t value)
+{
+    const Live *live = m->context;
+    live->world.write(live->world.context, m->pc, address, size, value);
+}
+
+static void idle_world(Machine *m)
+{
+    Live *live = m->context;
+    const uint32_t exception = live->world.idle(live->world.context);
+    if (exception) {
+        pend(live, ROW_IRQ, exception);
+    } else {
+        machine_stop(m, STOP_NO_IRQ_ROW);
+    }
+}
+
+static void tolerate(Machine *m, bool is_unpredictable)
+{
+    (void)m, (void)is_unpredictable;
+}
+
+Live *live_new(const Image *image, const MemoryMap *map, CpuModel cpu, const World *world,
+               const uint32_t *idle_functions, size_t idle_count)
+{
+    static const Outside outside = {read_world, write_world, idle_world, tolerate};
+    Live *live = alloc_zeroed(1, sizeof *live);
+    live->firmware = (Firmware){.image = image, .map = map, .cpu = cpu};
+    live->world = *world;
+    machine_init(&live->machine, &live->firmware, &outside, live);
+    for (size_t i = 0; i < idle_count; i++) {
+        machine_mark(&live->machine, idle_functions[i], MARK_IDLE_FUNCTION);
+    }
+    return live;
+}
+
+void live_free(Live *live)
+{
+    if (live) {
+        machine_free(&live->machine);
+        ARRAY_FREE(&live->rows);
+        ARRAY_FREE(&live->preempts);
+        free(live);
+    }
+}
+
+Stop live_run(Live *live, uint64_t steps)
+{
+    Machine *m = &live->machine;
+    live->paused = false;
+    for (; steps && !m->state.stop && !live->paused; steps--) {
+        machine_step(m);
+        if (live->world.edge && !m->state.stop && m->ends_block) {
+            live->world.edge(live->world.context, m->pc, m->state.cpu.r[REG_PC]);
+        }
+    }
+    return m->state.stop;
+}
+
+void live_preempt(Live *live, uint32_t exception)
+{
+    ARRAY_PUSH(&live->preempts, exception);
+}
+
+void live_pause(Live *live)
+{
+    live->paused = true;
+}
+
+bool live_is_enabled(Live *live, uint32_t exception)
+{
+    enum { COUNTS_AND_INTERRUPTS = 3 };
+    if (exception == EXCEPTION_SYSTICK) {
+        return (system_get(&live->machine, SYSTEM_SYSTICK_CONTROL) & COUNTS_AND_INTERRUPTS) ==
+               COUNTS_AND_INTERRUPTS;
+    }
+    return exception >= EXCEPTION_IRQ0 && nvic_get(&live->machine, NVIC_ENABLED, exception);
+}
+
+bool live_would_take(Live *live, uint32_t exception)
+{
+    return live_is_enabled(live, exception) && nvic_would_preempt(&live->machine, exception);
+}
+
+uint32_t live_exception(const Live *live)
+{
+    return live->machine.state.cpu.exception;
+}
+
+uint32_t live_register(const Live *live, uint32_t index)
+{
+    const Machine *m = &live->machine;
+    return index == REG_PC && m->state.stop ? m->pc : m->state.cpu.r[index];
+}
+
+uint32_t live_fault_address(const Live *live)
+{
+    return live->machine.fault_address;
+}
+
+uint64_t live_steps(const Live *live)
+{
+    return live->machine.state.steps;
+}
+
+const Case *live_case(const Live *live)
+{
+    return &live->rows;
+}
+
+LiveMark *live_mark(const Live *live)
+{
+    LiveMark *mark = alloc_zeroed(1, sizeof *mark);
+    machine_save(&live->machine, &mark->snapshot);
+    mark->row_count = live->rows.count;
+    return mark;
+}
+
+void live_rewind(Live *live, const LiveMark *mark)
+{
+    machine_restore(&live->machine, &mark->snapshot);
+    live->rows.count = mark->row_count;
+}
+
+void live_mark_free(LiveMark *mark)
+{
+    if (mark) {
+        ARRAY_FREE(&mark->snapshot.takings);
+        free(mark);
+    }
+}

@@ -1,0 +1,245 @@
+#include "sim/machine.h"
+
+#include "sim/thumb/exception.h"
+#include "sim/thumb/execute.h"
+#include "sim/thumb/nvic.h"
+#include "sim/thumb/scs.h"
+
+void machine_init(Machine *m, const Firmware *firmware, const Outside *outside, void *context)
+{
+    *m = (Machine){
+        .firmware = firmware,
+        .model = firmware->cpu,
+        .outside = outside,
+        .context = context,
+        .state.deadline = UINT64_MAX,
+        .decoded = alloc_zeroed(1U << DECODE_CACHE_BITS, sizeof(Decoded)),
+    };
+    memory_init(&m->memory, firmware->map, firmware->image);
+    ARRAY_EACH (mark, &firmware->marks) {
+        machine_mark(m, mark->address, mark->mark);
+    }
+    Cpu *cpu = &m->state.cpu;
+    cpu->r[REG_SP] = firmware->image->initial_sp & ~3U;
+    cpu->r[REG_LR] = UINT32_MAX;
+    cpu->r[REG_PC] = firmware->image->reset_vector ^ 1;
+    scs_reset(m);
+    machine_forget_past(m);
+}
+
+void machine_free(Machine *m)
+{
+    memory_free(&m->memory);
+    idle_free(&m->idle);
+    free(m->decoded);
+}
+
+static Insn *slot_at(const Machine *m, uint32_t address)
+{
+    const uint32_t page = memory_page(&m->memory, address);
+    return (page & PAGE_EXECUTE) && !(address & 1)
+               ? &m->memory.slots[page_offset(page, address) / 2]
+               : NULL;
+}
+
+void machine_mark(Machine *m, uint32_t address, uint8_t mark)
+{
+    Insn *slot = slot_at(m, address);
+    if (slot) {
+        *slot = (Insn){.marks = slot->marks | mark};
+        m->has_idle_functions |= mark == MARK_IDLE_FUNCTION;
+    }
+}
+
+static uint32_t encoding_at(const Machine *m, uint32_t offset)
+{
+    const uint32_t halfwords = memory_word(&m->memory, offset);
+    return thumb_is_wide(halfwords & 0xffff) ? rotate_right(halfwords, 16) : halfwords & 0xffff;
+}
+
+static bool decode_slot(Machine *m, Insn *slot)
+{
+    const uint32_t offset = (uint32_t)(slot - m->memory.slots) * 2;
+    const uint32_t size = m->encoding >> 16 ? 4 : 2;
+    if (!memory_allows(&m->memory, m->pc, size, PAGE_EXECUTE)) {
+        return machine_fault(m, STOP_BAD_FETCH, m->pc + 2);
+    }
+    Decoded *known = &m->decoded[m->encoding * 0x9e3779b1U >> (32 - DECODE_CACHE_BITS)];
+    if (known->encoding != m->encoding || known->insn.op == OP_NOT_DECODED) {
+        *known = (Decoded){m->encoding, thumb_decode(m->encoding, m->model)};
+    }
+    const PageCode code = m->state.outcome.flags & FLAG_PATH ? CODE_STRAY : CODE_KEPT;
+    memory_hold_code(&m->memory, offset, code);
+    memory_hold_code(&m->memory, offset + size - 1, code);
+    const uint8_t marks = slot->marks;
+    *slot = known->insn;
+    slot->marks = marks;
+    if (m->classify && !marks) {
+        m->classify(m, slot, m->pc);
+    }
+    return true;
+}
+
+void machine_toggle_flip(Machine *m)
+{
+    const uint32_t offset = memory_offset(&m->memory, m->flip.address);
+    memory_store(&m->memory, offset, 1, m->memory.bytes[offset] ^ 1U << m->flip.bit);
+}
+
+void machine_arm(Machine *m, Flip flip)
+{
+    m->flip = flip;
+    if (flip.kind == FLIP_FETCH) {
+        machine_toggle_flip(m);
+    }
+}
+
+bool machine_begin_step(Machine *m, Insn *insn)
+{
+    State *state = &m->state;
+    Insn *slot = slot_at(m, state->cpu.r[REG_PC]);
+    m->pc = state->cpu.r[REG_PC] & ~1U;
+    if (slot && (slot->marks & (MARK_END | MARK_DETECT))) {
+        return machine_stop(m, slot->marks & MARK_END ? STOP_END_SYMBOL : STOP_DETECTED);
+    }
+    if (m->path && !(state->outcome.flags & FLAG_PATH) && m->path[state->steps] != m->pc) {
+        state->outcome.flags |= FLAG_PATH;
+    }
+    state->steps++;
+    if (!slot) {
+        return machine_fault(m, state->cpu.r[REG_PC] & 1 ? STOP_NOT_THUMB : STOP_BAD_FETCH, m->pc);
+    }
+    m->encoding = encoding_at(m, (uint32_t)(slot - m->memory.slots) * 2);
+    if (slot->op == OP_NOT_DECODED && !decode_slot(m, slot)) {
+        return false;
+    }
+    *insn = *slot;
+    m->phase = PHASE_INSTRUCTION;
+    m->spins = false;
+    m->it_before = state->cpu.it;
+    state->cpu.it = cpu_next_it(state->cpu.it);
+    state->cpu.r[REG_PC] = m->pc + insn_size(insn);
+    /* The fetch is over: it is too late for a flip to change it, and time for a glitch to go. */
+    if (m->flip.kind == FLIP_LOAD || (m->flip.kind == FLIP_FETCH && m->flip.transient)) {
+        machine_toggle_flip(m);
+    }
+    return true;
+}
+
+bool machine_admits(Machine *m, const Insn *insn)
+{
+    const uint32_t forbidden = INSN_UNPREDICTABLE | (m->it_before ? INSN_NOT_IN_IT : 0U) |
+                               (m->state.cpu.it ? INSN_BRANCH : 0U);
+    if ((insn->flags & forbidden) || insn->op == OP_UNDEFINED || insn->op == OP_BKPT) {
+        m->outside->suspect(m, insn->flags & forbidden);
+    }
+    return m->state.stop == STOP_NONE;
+}
+
+static bool returns_from_exception(const Machine *m, const Insn *insn)
+{
+    const Cpu *cpu = &m->state.cpu;
+    return (insn->flags & INSN_RETURNS) && cpu->exception && cpu->r[REG_PC] >= 0xf0000000;
+}
+
+/* An unflipped run makes the test at every backward branch, a faulty one only where that idled. */
+static bool tests_for_idle(const Machine *m, const Insn *insn)
+{
+    return m->state.cpu.r[REG_PC] <= m->pc && (!m->path || (insn->marks & MARK_IDLE_BRANCH));
+}
+
+static bool enters_idle_function(const Machine *m)
+{
+    const Insn *next = m->has_idle_functions ? slot_at(m, m->state.cpu.r[REG_PC]) : NULL;
+    return next && (next->marks & MARK_IDLE_FUNCTION);
+}
+
+bool machine_end_needs_registers(Machine *m, const Insn *insn)
+{
+    return returns_from_exception(m, insn) || tests_for_idle(m, insn) || enters_idle_function(m) ||
+           (m->state.must_poll && !m->state.cpu.it && nvic_ready(m));
+}
+
+static void finish_step(Machine *m, bool idles)
+{
+    State *state = &m->state;
+    if (idles && !state->stop) {
+        m->outside->idle(m);
+    }
+    if (state->must_poll && !state->cpu.it && !state->stop) {
+        exception_take_ready(m);
+    }
+    if (state->steps > state->deadline) {
+        machine_stop(m, STOP_HANG);
+    }
+}
+
+void machine_end_plain_steps(Machine *m)
+{
+    finish_step(m, enters_idle_function(m));
+}
+
+void machine_end_step(Machine *m, const Insn *insn)
+{
+    if (m->flip.kind == FLIP_LOAD && m->flip.transient) {
+        machine_toggle_flip(m);
+    }
+    if (m->state.stop) {
+        /* The instruction did not complete. */
+    } else if (returns_from_exception(m, insn)) {
+        exception_return(m);
+        finish_step(m, false);
+    } else {
+        m->spins =
+            tests_for_idle(m, insn) && idle_repeats(&m->idle, m->pc, &m->state.cpu, &m->memory);
+        finish_step(m, m->spins || m->waits || enters_idle_function(m));
+    }
+    m->waits = false;
+    m->flip.kind = FLIP_NONE;
+}
+
+void machine_step(Machine *m)
+{
+    Insn insn;
+    if (!machine_begin_step(m, &insn)) {
+        return;
+    }
+    m->skipped =
+        m->it_before && !cpu_passes(&m->state.cpu, m->it_before >> 4) && insn.op != OP_BKPT;
+    if (!m->skipped && machine_admits(m, &insn)) {
+        thumb_execute(m, &insn);
+    }
+    machine_end_step(m, &insn);
+    m->ends_block = (insn.flags & INSN_BRANCH) || m->phase != PHASE_INSTRUCTION;
+}
+
+static void copy_takings(IdleTakings *to, const IdleTakings *from)
+{
+    to->count = 0;
+    ARRAY_EACH (taking, from) {
+        ARRAY_PUSH(to, *taking);
+    }
+}
+
+void machine_save(const Machine *m, Snapshot *snapshot)
+{
+    snapshot->state = m->state;
+    snapshot->log_count = m->memory.log.count;
+    copy_takings(&snapshot->takings, &m->idle.takings);
+}
+
+void machine_restore(Machine *m, const Snapshot *snapshot)
+{
+    m->state = snapshot->state;
+    m->flip.kind = FLIP_NONE;
+    m->waits = false;
+    memory_undo(&m->memory, snapshot->log_count);
+    copy_takings(&m->idle.takings, &snapshot->takings);
+}
+
+void machine_forget_past(Machine *m)
+{
+    if (m->idle.takings.count == 0) {
+        m->memory.log.count = 0;
+    }
+}

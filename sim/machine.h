@@ -1,0 +1,182 @@
+/* sim/machine.h: one Cortex-M machine, and the rules of a step that every engine shares.
+ * One thread uses one Machine. */
+#pragma once
+#include "base/outcome.h"
+#include "sim/idle.h"
+#include "sim/memory.h"
+#include "sim/stop.h"
+#include "sim/thumb/system.h"
+
+enum {
+    MARK_END = 1,
+    MARK_DETECT = 2,
+    MARK_IDLE_FUNCTION = 4,
+    MARK_IDLE_BRANCH = 8, /* the reference run idled here */
+};
+
+typedef struct {
+    uint32_t address;
+    uint8_t mark;
+} AddressMark;
+
+/* An image as the user set it up. Immutable; threads may share it. */
+typedef struct {
+    const Image *image;
+    const MemoryMap *map;
+    CpuModel cpu;
+    ARRAY(AddressMark) marks;
+    ARRAY(Span) outputs;
+    uint32_t start; /* where sites begin */
+} Firmware;
+
+typedef struct Machine Machine;
+
+/* What lies outside the core: a case under a judge, a case being traced, or a live world.
+ * Each of these may stop the machine. */
+typedef struct {
+    uint32_t (*read)(Machine *m, uint32_t address, uint32_t size);
+    void (*write)(Machine *m, uint32_t address, uint32_t size, uint32_t value);
+    void (*idle)(Machine *m);
+    /* Sees each instruction that is undefined, a breakpoint or UNPREDICTABLE, before it runs. */
+    void (*suspect)(Machine *m, bool is_unpredictable);
+} Outside;
+
+typedef enum {
+    ACCESS_LOAD,
+    ACCESS_STORE,
+    ACCESS_SYSTEM_READ,
+    ACCESS_SYSTEM_WRITE,
+} AccessKind;
+
+/* Told of each access to the arena, after it. */
+typedef void Observer(Machine *m, AccessKind kind, uint32_t offset, uint32_t size);
+
+/* With memory and the idle history, all that decides a run's future. */
+typedef struct {
+    Cpu cpu;
+    uint64_t steps;
+    uint64_t deadline; /* the run hangs once it has made more steps */
+    uint32_t cursor;   /* the next row of the case */
+    uint32_t reads, writes;
+    Outcome outcome;
+    bool must_poll; /* whether an exception may have become ready */
+    uint8_t stop;   /* Stop */
+} State;
+
+typedef enum { FLIP_NONE, FLIP_FETCH, FLIP_LOAD, FLIP_FRAME } FlipKind;
+
+typedef struct {
+    uint32_t address;
+    uint8_t bit;
+    uint8_t kind;    /* FlipKind */
+    uint8_t ordinal; /* FLIP_FRAME: how many frame and vector reads the step makes before it */
+    bool transient;
+} Flip;
+
+/* The parts of a step that access memory, in their order. */
+typedef enum { PHASE_INSTRUCTION, PHASE_RETURN, PHASE_ENTRY } Phase;
+
+enum { DECODE_CACHE_BITS = 10 };
+
+typedef struct {
+    uint32_t encoding;
+    Insn insn;
+} Decoded;
+
+struct Machine {
+    State state;
+    Memory memory;
+    IdleHistory idle;
+    const Firmware *firmware;
+    CpuModel model;
+
+    /* The step under way. */
+    uint32_t pc;
+    uint32_t encoding;
+    uint8_t it_before;
+    uint8_t phase;   /* Phase */
+    bool skipped;    /* by its IT block */
+    bool ends_block; /* it is a branch, taken or not, or an exception followed it */
+    bool waits;      /* it is WFI or WFE */
+    bool spins;      /* it is a backward branch that found nothing changed */
+    uint32_t fault_address;
+    Flip flip; /* due in this step */
+
+    /* Set by the machine's owner. */
+    const Outside *outside;
+    void *context;
+    Observer *observer;
+    const uint32_t *path; /* the reference's steps; NULL if this run is unflipped */
+    bool has_idle_functions;
+    /* Fills a slot's `quick` fields. */
+    void (*classify)(const Machine *m, Insn *slot, uint32_t address);
+    Decoded *decoded; /* a flipped word comes and goes often */
+};
+
+/* The machine starts at reset. The firmware must outlive it. */
+void machine_init(Machine *m, const Firmware *firmware, const Outside *outside, void *context);
+void machine_free(Machine *m);
+void machine_mark(Machine *m, uint32_t address, uint8_t mark);
+
+/* A step on the plain interpreter. */
+void machine_step(Machine *m);
+
+/* The parts of a step, for engines that execute in their own way. machine_begin_step returns false
+ * if there is no instruction. machine_admits is asked only if its condition passes. */
+bool machine_begin_step(Machine *m, Insn *insn);
+bool machine_admits(Machine *m, const Insn *insn);
+void machine_end_step(Machine *m, const Insn *insn);
+/* Whether machine_end_step would need the registers, and not just the PC. */
+bool machine_end_needs_registers(Machine *m, const Insn *insn);
+/* Stands in for machine_end_step after steps that branch no mark and touch only RAM. */
+void machine_end_plain_steps(Machine *m);
+
+/* Sets the flip for the next step. */
+void machine_arm(Machine *m, Flip flip);
+void machine_toggle_flip(Machine *m);
+
+/* A point to come back to. Those made later become invalid. A zeroed Snapshot is empty. */
+typedef struct {
+    State state;
+    size_t log_count;
+    IdleTakings takings;
+} Snapshot;
+
+void machine_save(const Machine *m, Snapshot *snapshot);
+void machine_restore(Machine *m, const Snapshot *snapshot);
+/* Drops what only older snapshots need. */
+void machine_forget_past(Machine *m);
+
+/* The first reason stands. Both return false. */
+static inline bool machine_stop(Machine *m, Stop stop)
+{
+    if (m->state.stop == STOP_NONE) {
+        m->state.stop = (uint8_t)stop;
+    }
+    return false;
+}
+
+static inline bool machine_fault(Machine *m, Stop stop, uint32_t address)
+{
+    m->fault_address = address;
+    return machine_stop(m, stop);
+}
+
+static inline void machine_observe(Machine *m, AccessKind kind, uint32_t offset, uint32_t size)
+{
+    if (m->observer) {
+        m->observer(m, kind, offset, size);
+    }
+}
+
+static inline uint32_t system_get(Machine *m, uint32_t word)
+{
+    machine_observe(m, ACCESS_SYSTEM_READ, 4 * word, 4);
+    return memory_word(&m->memory, 4 * word);
+}
+
+static inline void system_set(Machine *m, uint32_t word, uint32_t value)
+{
+    memory_store(&m->memory, 4 * word, 4, value);
+    machine_observe(m, ACCESS_SYSTEM_WRITE, 4 * word, 4);
+}

@@ -1,0 +1,155 @@
+#include "sim/memory.h"
+
+#include <assert.h>
+
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "guest words are copied as they are");
+
+/* The architecture never executes from the peripheral, device and system ranges. */
+static bool is_executable(const Region *region, uint32_t address)
+{
+    return region->executable &&
+           (address < 0x40000000 || (address >= 0x60000000 && address < 0xa0000000));
+}
+
+/* Gives each region its offset, with an empty page wherever the addresses have a gap. */
+static uint32_t lay_out(Memory *memory, const MemoryMap *map)
+{
+    uint32_t offset = MEMORY_SYSTEM_SIZE;
+    uint64_t previous_end = UINT64_MAX;
+    ARRAY_EACH (region, map) {
+        if (region->kind == REGION_MMIO) {
+            continue;
+        }
+        offset += region->base == previous_end ? 0 : MAP_PAGE;
+        previous_end = region->base + region->size;
+        for (uint64_t address = region->base; address < previous_end; address += MAP_PAGE) {
+            memory->pages[address >> MAP_PAGE_BITS] =
+                offset | PAGE_READ |
+                (region->kind == REGION_RAM ? PAGE_WRITE | PAGE_PLAIN_WRITE : 0U) |
+                (is_executable(region, (uint32_t)address) ? PAGE_EXECUTE : 0U);
+            offset += MAP_PAGE;
+        }
+    }
+    return offset + MAP_PAGE;
+}
+
+/* Large zeroed blocks cost only the pages that get touched. */
+void memory_init(Memory *memory, const MemoryMap *map, const Image *image)
+{
+    *memory = (Memory){.pages = alloc_zeroed((size_t)1 << (32 - MAP_PAGE_BITS), sizeof(uint32_t))};
+    memory->size = lay_out(memory, map);
+    memory->bytes = alloc_zeroed(memory->size, 1);
+    memory->slots = alloc_zeroed(memory->size / 2, sizeof(Insn));
+    memory->arena_pages = alloc_zeroed(memory->size / MAP_PAGE, sizeof(ArenaPage));
+    ARRAY_EACH (region, map) {
+        for (uint64_t at = 0; region->kind != REGION_MMIO && at < region->size; at += MAP_PAGE) {
+            const uint32_t address = (uint32_t)(region->base + at);
+            memory->arena_pages[memory_offset(memory, address) / MAP_PAGE].address = address;
+        }
+    }
+    ARRAY_EACH (segment, &image->segments) {
+        memcpy(memory->bytes + memory_offset(memory, (uint32_t)segment->address), segment->bytes,
+               segment->size);
+    }
+}
+
+void memory_free(Memory *memory)
+{
+    free(memory->pages);
+    free(memory->bytes);
+    free(memory->slots);
+    free(memory->arena_pages);
+    ARRAY_FREE(&memory->log);
+    ARRAY_FREE(&memory->stale);
+}
+
+static void note_stale(Memory *memory, uint32_t address, uint32_t size)
+{
+    ARRAY_EACH (span, &memory->stale) {
+        if (span->address / MAP_PAGE == address / MAP_PAGE) {
+            const uint64_t end = MAX_OF(span->address + span->size, (uint64_t)address + size);
+            span->address = MIN_OF(span->address, address);
+            span->size = end - span->address;
+            return;
+        }
+    }
+    ARRAY_PUSH(&memory->stale, (Span){address, size});
+}
+
+static void forget_slot(Insn *slot)
+{
+    *slot = (Insn){.marks = slot->marks};
+}
+
+static void forget_code(Memory *memory, uint32_t offset, uint32_t size)
+{
+    Insn *slots = memory->slots + offset / 2;
+    if (slots[-1].flags & INSN_WIDE) {
+        forget_slot(&slots[-1]);
+    }
+    for (uint32_t i = 0; i < size / 2; i++) {
+        forget_slot(&slots[i]);
+    }
+    if (memory->tracks_stale) {
+        note_stale(memory, memory_address(memory, offset), size);
+    }
+}
+
+void memory_hold_code(Memory *memory, uint32_t offset, PageCode code)
+{
+    ArenaPage *arena_page = &memory->arena_pages[offset / MAP_PAGE];
+    if (arena_page->code < code) {
+        uint32_t *page = &memory->pages[arena_page->address / MAP_PAGE];
+        arena_page->code = (uint8_t)(*page & PAGE_WRITE ? code : CODE_KEPT);
+        *page &= ~(uint32_t)PAGE_PLAIN_WRITE;
+    }
+}
+
+void memory_put_word(Memory *memory, uint32_t offset, uint32_t value)
+{
+    ArenaPage *arena_page = &memory->arena_pages[offset / MAP_PAGE];
+    const uint32_t changed = memory_word(memory, offset) ^ value;
+    memcpy(memory->bytes + offset, &value, sizeof value);
+    if (arena_page->code == CODE_KEPT && changed) {
+        const uint32_t first = changed & 0xffff ? 0 : 2;
+        forget_code(memory, offset + first, (changed >> 16 ? 4 : 2) - first);
+    } else if (arena_page->code == CODE_STRAY) {
+        /* Else one wild jump into the stack would slow its stores for good. */
+        forget_code(memory, offset & ~(uint32_t)PAGE_FLAGS, MAP_PAGE);
+        arena_page->code = CODE_NONE;
+        memory->pages[arena_page->address / MAP_PAGE] |= PAGE_PLAIN_WRITE;
+    }
+}
+
+static void store_in_word(Memory *memory, uint32_t offset, uint32_t mask, uint32_t bits)
+{
+    const uint32_t old = memory_word(memory, offset);
+    ARRAY_PUSH(&memory->log, (Undo){offset, old});
+    memory_put_word(memory, offset, (old & ~mask) | (bits & mask));
+}
+
+void memory_store(Memory *memory, uint32_t offset, uint32_t size, uint32_t value)
+{
+    const uint64_t mask = (uint64_t)size_mask(size) << 8 * (offset & 3);
+    const uint64_t bits = (uint64_t)value << 8 * (offset & 3);
+    store_in_word(memory, offset & ~3U, (uint32_t)mask, (uint32_t)bits);
+    if (mask >> 32) {
+        store_in_word(memory, (offset & ~3U) + 4, (uint32_t)(mask >> 32), (uint32_t)(bits >> 32));
+    }
+}
+
+void memory_undo(Memory *memory, size_t log_count)
+{
+    const Undo *const oldest = memory->log.items + log_count;
+    const ArenaPage *const arena_pages = memory->arena_pages;
+    uint8_t *const bytes = memory->bytes;
+    for (const Undo *undo = memory->log.items + memory->log.count; undo != oldest;) {
+        undo--;
+        if (arena_pages[undo->offset / MAP_PAGE].code == CODE_NONE) {
+            memcpy(bytes + undo->offset, &undo->old, sizeof undo->old);
+        } else {
+            memory_put_word(memory, undo->offset, undo->old);
+        }
+    }
+    memory->log.count = log_count;
+}

@@ -1,0 +1,103 @@
+/* sim/memory.h: one machine's flash, RAM and system registers, with an undo log and the
+ * instructions decoded from them. All lie in one arena; an `offset` is a place in it, and is the
+ * same in every Memory of one map. Neighbouring addresses are neighbours there. */
+#pragma once
+#include <string.h>
+
+#include "sim/input/map.h"
+#include "sim/thumb/insn.h"
+
+/* A page's entry is its offset, with these below it. */
+enum {
+    PAGE_READ = 1,
+    PAGE_WRITE = 2,
+    PAGE_EXECUTE = 4,
+    PAGE_PLAIN_WRITE = 8, /* writable, and nothing is decoded from it */
+    PAGE_FLAGS = MAP_PAGE - 1,
+};
+
+/* The system registers come first. */
+enum { MEMORY_SYSTEM_SIZE = MAP_PAGE };
+
+typedef struct {
+    uint32_t offset, old; /* of an aligned word */
+} Undo;
+
+typedef enum {
+    CODE_NONE,
+    CODE_STRAY, /* only a faulty run went here: forget it all at the next write */
+    CODE_KEPT,
+} PageCode;
+
+typedef struct {
+    uint32_t address;
+    uint8_t code; /* PageCode */
+} ArenaPage;
+
+typedef struct {
+    uint32_t *pages; /* by address */
+    uint8_t *bytes;
+    Insn *slots; /* one for each halfword */
+    ArenaPage *arena_pages;
+    uint32_t size;
+    ARRAY(Undo) log;
+    bool tracks_stale;
+    ARRAY(Span) stale; /* addresses of changed code, none across pages */
+} Memory;
+
+void memory_init(Memory *memory, const MemoryMap *map, const Image *image);
+void memory_free(Memory *memory);
+
+/* Logged, and forgets instructions that change. size is 1 to 4, at any alignment. */
+void memory_store(Memory *memory, uint32_t offset, uint32_t size, uint32_t value);
+/* Not logged. */
+void memory_put_word(Memory *memory, uint32_t offset, uint32_t value);
+void memory_undo(Memory *memory, size_t log_count);
+/* To be called before anything is decoded or translated from this offset's page. */
+void memory_hold_code(Memory *memory, uint32_t offset, PageCode code);
+
+static inline uint32_t memory_page(const Memory *memory, uint32_t address)
+{
+    return memory->pages[address >> MAP_PAGE_BITS];
+}
+
+static inline uint32_t page_offset(uint32_t page, uint32_t address)
+{
+    return (page & ~(uint32_t)PAGE_FLAGS) | (address & PAGE_FLAGS);
+}
+
+static inline uint32_t memory_offset(const Memory *memory, uint32_t address)
+{
+    return page_offset(memory_page(memory, address), address);
+}
+
+static inline uint32_t memory_address(const Memory *memory, uint32_t offset)
+{
+    return memory->arena_pages[offset >> MAP_PAGE_BITS].address | (offset & PAGE_FLAGS);
+}
+
+/* Whether both ends of an access have the permission. */
+static inline bool memory_allows(const Memory *memory, uint32_t address, uint32_t size,
+                                 uint32_t permission)
+{
+    const uint32_t last = address + size - 1;
+    return (memory_page(memory, address) & memory_page(memory, last) & permission) &&
+           last >= address;
+}
+
+static inline uint32_t memory_word(const Memory *memory, uint32_t offset)
+{
+    uint32_t word;
+    memcpy(&word, memory->bytes + offset, sizeof word);
+    return word;
+}
+
+static inline uint32_t size_mask(uint32_t size)
+{
+    return UINT32_MAX >> (32 - 8 * size);
+}
+
+static inline uint32_t memory_load(const Memory *memory, uint32_t offset, uint32_t size)
+{
+    return memory_word(memory, offset) & size_mask(size);
+}

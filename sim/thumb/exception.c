@@ -1,0 +1,149 @@
+#include "sim/thumb/exception.h"
+
+#include "sim/bus.h"
+#include "sim/thumb/nvic.h"
+
+enum { RETURN_TO_PSP = 4, RETURN_TO_THREAD = 8, RETURN_BASIC_FRAME = 16 };
+#define RETURN_FIXED_BITS 0xffffffe1U
+enum {
+    XPSR_PADDED = 1 << 9,
+    XPSR_THUMB = 1 << 24,
+    FLOAT_FRAME_SIZE = 0x68,
+    BASIC_FRAME_SIZE = 0x20
+};
+
+const uint8_t exception_frame_registers[FRAME_FLOAT_WORDS] = {
+    0,           1,           2,           3,          12,          REG_LR,      REG_PC,
+    REG_FLAGS,   REG_S0,      REG_S0 + 1,  REG_S0 + 2, REG_S0 + 3,  REG_S0 + 4,  REG_S0 + 5,
+    REG_S0 + 6,  REG_S0 + 7,  REG_S0 + 8,  REG_S0 + 9, REG_S0 + 10, REG_S0 + 11, REG_S0 + 12,
+    REG_S0 + 13, REG_S0 + 14, REG_S0 + 15, REG_FPSCR};
+
+/* Frame and vector reads are sites: this is where their flips land. */
+static bool read_site(Machine *m, uint32_t address, uint32_t *value)
+{
+    const bool is_due = m->flip.kind == FLIP_FRAME &&
+                        memory_allows(&m->memory, address, 4, PAGE_READ) && m->flip.ordinal-- == 0;
+    if (is_due) {
+        machine_toggle_flip(m);
+        m->flip.kind = FLIP_NONE;
+    }
+    const bool done = bus_read(m, address, 4, value);
+    if (is_due && m->flip.transient) {
+        machine_toggle_flip(m);
+    }
+    return done;
+}
+
+static bool push_frame(Machine *m)
+{
+    Cpu *cpu = &m->state.cpu;
+    const bool has_float = cpu->control & CONTROL_FPCA;
+    const bool pads =
+        (cpu->r[REG_SP] & 4) && (has_float || (system_get(m, SYSTEM_CCR) & CCR_ALIGN_STACK));
+    const uint32_t frame =
+        cpu->r[REG_SP] - (has_float ? FLOAT_FRAME_SIZE : BASIC_FRAME_SIZE) - (pads ? 4 : 0);
+    for (uint32_t i = 0; i < (has_float ? FRAME_FLOAT_WORDS : FRAME_BASIC_WORDS); i++) {
+        const uint32_t value = i == FRAME_PC     ? cpu->r[REG_PC] & ~1U
+                               : i == FRAME_XPSR ? cpu_xpsr(cpu) | (pads ? XPSR_PADDED : 0U)
+                                                 : cpu->word[exception_frame_registers[i]];
+        if (!bus_write(m, frame + 4 * i, 4, value)) {
+            return false;
+        }
+    }
+    cpu->r[REG_SP] = frame;
+    cpu->r[REG_LR] = RETURN_FIXED_BITS | (has_float ? 0U : RETURN_BASIC_FRAME) |
+                     (cpu->exception ? 0U : RETURN_TO_THREAD) |
+                     (cpu->control & CONTROL_PSP ? RETURN_TO_PSP : 0U);
+    return true;
+}
+
+static void enter(Machine *m, uint32_t exception)
+{
+    Cpu *cpu = &m->state.cpu;
+    m->phase = PHASE_ENTRY;
+    idle_forget(&m->idle);
+    if (!push_frame(m)) {
+        return;
+    }
+    cpu_select_stack(cpu, false);
+    cpu->control &= CONTROL_UNPRIVILEGED;
+    cpu->exception = exception;
+    cpu->exclusive = false;
+    nvic_set(m, NVIC_PENDING, exception, false);
+    nvic_set(m, NVIC_ACTIVE, exception, true);
+    uint32_t vector;
+    if (read_site(m, system_get(m, SYSTEM_VTOR) + 4 * exception, &vector)) {
+        cpu->r[REG_PC] = vector ^ 1;
+    }
+}
+
+void exception_take_ready(Machine *m)
+{
+    /* Once is enough, unless a frame in MMIO or in the NVIC itself has made another one ready. */
+    for (uint32_t exception; !m->state.stop && (exception = nvic_ready(m));) {
+        enter(m, exception);
+    }
+    m->state.must_poll = false;
+}
+
+static bool may_return(Machine *m, uint32_t code)
+{
+    const uint32_t mode = code & 15;
+    if ((code & RETURN_FIXED_BITS) != RETURN_FIXED_BITS || (mode != 1 && mode != 9 && mode != 13) ||
+        (m->model < CPU_CORTEX_M4 && !(code & RETURN_BASIC_FRAME)) ||
+        !nvic_get(m, NVIC_ACTIVE, m->state.cpu.exception)) {
+        return false;
+    }
+    const bool is_nested = nvic_count_active(m) > 1;
+    return code & RETURN_TO_THREAD
+               ? !is_nested || (system_get(m, SYSTEM_CCR) & CCR_THREAD_ANY_LEVEL)
+               : is_nested;
+}
+
+static void restore_xpsr(Machine *m, uint32_t xpsr)
+{
+    Cpu *cpu = &m->state.cpu;
+    const bool has_it = m->model >= CPU_CORTEX_M3;
+    const uint32_t it = (xpsr >> 25 & 3) | (xpsr >> 8 & 0xfc);
+    cpu_set_nzcv(cpu, xpsr);
+    cpu->q = has_it && (xpsr >> 27 & 1);
+    cpu->ge = m->model >= CPU_CORTEX_M4 ? xpsr >> 16 & 15 : 0;
+    cpu->it = (uint8_t)(has_it && (it & 15) ? it : 0);
+    cpu->exception = xpsr & (has_it ? 0x1ff : 0x3f);
+    cpu->r[REG_PC] = (cpu->r[REG_PC] & ~1U) | !(xpsr & XPSR_THUMB);
+}
+
+void exception_return(Machine *m)
+{
+    Cpu *cpu = &m->state.cpu;
+    const uint32_t code = cpu->r[REG_PC] ^ 1;
+    const bool has_float = !(code & RETURN_BASIC_FRAME);
+    m->phase = PHASE_RETURN;
+    idle_forget(&m->idle);
+    if (!may_return(m, code)) {
+        machine_fault(m, STOP_BAD_RETURN, code);
+        return;
+    }
+    nvic_set(m, NVIC_ACTIVE, cpu->exception, false);
+    cpu->faultmask &= cpu->exception == EXCEPTION_NMI;
+    cpu->exclusive = false;
+    cpu_select_stack(cpu, code & RETURN_TO_PSP);
+
+    uint32_t xpsr = 0;
+    for (uint32_t i = 0; i < (has_float ? FRAME_FLOAT_WORDS : FRAME_BASIC_WORDS); i++) {
+        uint32_t *into = i == FRAME_XPSR ? &xpsr : &cpu->word[exception_frame_registers[i]];
+        if (!read_site(m, cpu->r[REG_SP] + 4 * i, into)) {
+            return;
+        }
+    }
+    cpu->fpscr &= FPSCR_WRITABLE;
+    cpu->r[REG_SP] += has_float ? FLOAT_FRAME_SIZE : BASIC_FRAME_SIZE;
+    if ((xpsr & XPSR_PADDED) && (has_float || (system_get(m, SYSTEM_CCR) & CCR_ALIGN_STACK))) {
+        cpu->r[REG_SP] |= 4;
+    }
+    cpu->control = (uint8_t)((cpu->control & ~CONTROL_FPCA) | (has_float ? CONTROL_FPCA : 0));
+    restore_xpsr(m, xpsr);
+    if ((cpu->exception == 0) != ((code & RETURN_TO_THREAD) != 0)) {
+        machine_fault(m, STOP_BAD_RETURN, code);
+    }
+}

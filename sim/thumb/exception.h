@@ -1,0 +1,12 @@
+/* sim/thumb/exception.h: exception entry and return, without tail-chaining or lazy stacking. */
+#pragma once
+#include "sim/machine.h"
+
+/* The registers in a frame, from its lowest address. The PC and xPSR stand for themselves. */
+enum { FRAME_PC = 6, FRAME_XPSR = 7, FRAME_BASIC_WORDS = 8, FRAME_FLOAT_WORDS = 25 };
+extern const uint8_t exception_frame_registers[FRAME_FLOAT_WORDS];
+
+/* Enters the exception that is ready, if any. */
+void exception_take_ready(Machine *m);
+/* The PC holds EXC_RETURN, as a branch to it left it. */
+void exception_return(Machine *m);

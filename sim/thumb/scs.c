@@ -1,0 +1,250 @@
+#include "sim/thumb/scs.h"
+
+#include <assert.h>
+
+#include "sim/bus.h"
+#include "sim/thumb/nvic.h"
+
+static_assert(4 * SYSTEM_WORDS <= MEMORY_SYSTEM_SIZE, "the registers fit their page");
+
+/* Offsets on the private peripheral bus. */
+enum {
+    ITM_END = 0x1000,
+    DWT_CONTROL = 0x1000,
+    DWT_CYCLES = 0x1004,
+    DWT_END = 0x2000,
+    SCS_BASE = 0xe000,
+    ICTR = 0xe004,
+    SYSTICK_CONTROL = 0xe010,
+    SYSTICK_COUNT = 0xe018,
+    ISER = 0xe100, /* then ICER, ISPR, ICPR and IABR, 0x80 apart */
+    IPR = 0xe400,
+    CPUID = 0xed00,
+    ICSR = 0xed04,
+    AIRCR = 0xed0c,
+    SHPR = 0xed18,
+    SHCSR = 0xed24,
+    STIR = 0xef00,
+    MVFR0 = 0xef40,
+    SCS_END = 0xf000,
+};
+
+enum { IRQ_COUNT = 240, COUNTFLAG = 1 << 16, AIRCR_KEY = 0x05fa, AIRCR_RESETS = 5 };
+
+/* Registers that only hold what is written. Any that is named nowhere reads 0 and ignores writes.
+ */
+typedef struct {
+    uint32_t offset, word, writable;
+    CpuModel since;
+} PlainRegister;
+
+static const PlainRegister plain_registers[] = {
+    {DWT_CONTROL, SYSTEM_DWT_CONTROL, 0x007f1fff, CPU_CORTEX_M3},
+    {0xe008, SYSTEM_ACTLR, UINT32_MAX, CPU_CORTEX_M3},
+    {SYSTICK_CONTROL, SYSTEM_SYSTICK_CONTROL, 7, CPU_CORTEX_M0},
+    {0xe014, SYSTEM_SYSTICK_RELOAD, 0x00ffffff, CPU_CORTEX_M0},
+    {0xed08, SYSTEM_VTOR, 0xffffff80, CPU_CORTEX_M0},
+    {0xed10, SYSTEM_SCR, 0x16, CPU_CORTEX_M0},
+    {0xed14, SYSTEM_CCR, 0x0003031b, CPU_CORTEX_M3},
+    {0xed14, SYSTEM_CCR, 0, CPU_CORTEX_M0},
+    {SHCSR, SYSTEM_SHCSR, 0x00070000, CPU_CORTEX_M3},
+    {0xed88, SYSTEM_CPACR, CPACR_FPU, CPU_CORTEX_M4},
+    {0xedfc, SYSTEM_DEMCR, 0x010f07f1, CPU_CORTEX_M0},
+    {0xef34, SYSTEM_FPCCR, 0xc0000000, CPU_CORTEX_M4},
+    {0xef3c, SYSTEM_FPDSCR, 0x07c00000, CPU_CORTEX_M4},
+};
+
+/* Status bits of ICSR and SHCSR. In ICSR, writing one pends; the bit below it clears. */
+static const struct {
+    uint32_t offset, bit;
+    NvicSet set;
+    uint32_t exception;
+} status_bits[] = {
+    {ICSR, 31, NVIC_PENDING, EXCEPTION_NMI},     {ICSR, 28, NVIC_PENDING, EXCEPTION_PENDSV},
+    {ICSR, 26, NVIC_PENDING, EXCEPTION_SYSTICK}, {SHCSR, 15, NVIC_PENDING, EXCEPTION_SVC},
+    {SHCSR, 11, NVIC_ACTIVE, EXCEPTION_SYSTICK}, {SHCSR, 10, NVIC_ACTIVE, EXCEPTION_PENDSV},
+    {SHCSR, 7, NVIC_ACTIVE, EXCEPTION_SVC},
+};
+
+void scs_reset(Machine *m)
+{
+    for (uint32_t exception = 0; exception < EXCEPTION_IRQ0; exception++) {
+        nvic_set(m, NVIC_ENABLED, exception, true);
+    }
+    system_set(m, SYSTEM_VTOR, (uint32_t)m->firmware->image->vector_table);
+    system_set(m, SYSTEM_CCR,
+               CCR_ALIGN_STACK | (m->model == CPU_CORTEX_M0 ? CCR_UNALIGNED_TRAP : 0U));
+    system_set(m, SYSTEM_FPCCR, 0xc0000000);
+    m->state.must_poll = false;
+}
+
+bool scs_owns(uint32_t address)
+{
+    const uint32_t offset = address - MAP_PRIVATE_BASE;
+    return (offset >= SCS_BASE && offset < SCS_END) || (offset >= DWT_CONTROL && offset < DWT_END);
+}
+
+bool scs_permits(Machine *m, uint32_t address, bool writes)
+{
+    const uint32_t offset = address - MAP_PRIVATE_BASE;
+    return cpu_is_privileged(&m->state.cpu) || offset < ITM_END ||
+           (writes && offset == STIR && (system_get(m, SYSTEM_CCR) & CCR_USER_PEND));
+}
+
+static const PlainRegister *find_plain(const Machine *m, uint32_t offset)
+{
+    for (size_t i = 0; i < COUNT_OF(plain_registers); i++) {
+        if (plain_registers[i].offset == offset && m->model >= plain_registers[i].since) {
+            return &plain_registers[i];
+        }
+    }
+    return NULL;
+}
+
+/* The system word that holds this register's four priorities, or 0. */
+static uint32_t priority_word(uint32_t offset)
+{
+    if (offset - IPR < IRQ_COUNT) {
+        return SYSTEM_PRIORITIES + (EXCEPTION_IRQ0 + offset - IPR) / 4;
+    }
+    return offset - SHPR < 12 ? SYSTEM_PRIORITIES + 1 + (offset - SHPR) / 4 : 0;
+}
+
+static uint32_t priority_bits(const Machine *m, uint32_t offset)
+{
+    static const uint32_t system_handlers[2][3] = {{0, 0xc0000000, 0xc0c00000},
+                                                   {0x00ffffff, 0xff000000, 0xffff00ff}};
+    const bool is_v7 = m->model >= CPU_CORTEX_M3;
+    return offset >= SHPR ? system_handlers[is_v7][(offset - SHPR) / 4]
+           : is_v7        ? UINT32_MAX
+                          : 0xc0c0c0c0;
+}
+
+static bool is_interrupt_bits(uint32_t offset)
+{
+    return offset - ISER < 5 * 0x80 && offset % 0x80 < 32;
+}
+
+static NvicSet interrupt_set(uint32_t offset)
+{
+    static const NvicSet sets[] = {NVIC_ENABLED, NVIC_PENDING, NVIC_ACTIVE};
+    return sets[(offset - ISER) / 0x100];
+}
+
+/* Interrupt 0 is exception 16, so a register's bits lie across two words of the set. */
+static uint32_t read_interrupt_bits(Machine *m, NvicSet set, uint32_t index)
+{
+    const uint32_t high = index < 7 ? system_get(m, set + 2 + index) : 0;
+    return system_get(m, set + 1 + index) >> 16 | high << 16;
+}
+
+static uint32_t read_icsr(Machine *m)
+{
+    const bool interrupt_pending =
+        system_get(m, NVIC_PENDING) > 1 || read_interrupt_bits(m, NVIC_PENDING, 0);
+    const bool returns_to_base = m->model >= CPU_CORTEX_M3 && nvic_count_active(m) <= 1;
+    return (uint32_t)interrupt_pending << 22 | nvic_most_urgent(m) << 12 |
+           (uint32_t)returns_to_base << 11 | m->state.cpu.exception;
+}
+
+static uint32_t read_word(Machine *m, uint32_t offset)
+{
+    static const uint32_t cpuids[] = {0, 0x410cc200, 0x412fc231, 0x410fc241, 0x411fc272};
+    static const uint32_t float_features[] = {0, 0, 0, 0x10110021, 0x10110221};
+    if (is_interrupt_bits(offset)) {
+        return read_interrupt_bits(m, interrupt_set(offset), offset % 0x80 / 4);
+    }
+    if (priority_word(offset)) {
+        return system_get(m, priority_word(offset));
+    }
+    const PlainRegister *plain = find_plain(m, offset);
+    uint32_t value = plain ? system_get(m, plain->word) : 0;
+    for (size_t i = 0; i < COUNT_OF(status_bits); i++) {
+        if (status_bits[i].offset == offset &&
+            nvic_get(m, status_bits[i].set, status_bits[i].exception)) {
+            value |= 1U << status_bits[i].bit;
+        }
+    }
+    switch (offset) {
+    case ICTR:
+        return (IRQ_COUNT - 1) / 32;
+    case CPUID:
+        return cpuids[m->model];
+    case MVFR0:
+        return float_features[m->model];
+    case ICSR:
+        return value | read_icsr(m);
+    case AIRCR:
+        return 0xfa050000 | system_get(m, SYSTEM_PRIGROUP) << 8;
+    default:
+        return value;
+    }
+}
+
+bool scs_read(Machine *m, uint32_t address, uint32_t size, uint32_t *value)
+{
+    const uint32_t offset = (address - MAP_PRIVATE_BASE) & ~3U;
+    const uint32_t shift = 8 * (address & 3);
+    const uint32_t time_bits = offset == SYSTICK_CONTROL                         ? COUNTFLAG
+                               : offset == SYSTICK_COUNT || offset == DWT_CYCLES ? UINT32_MAX
+                                                                                 : 0;
+    uint32_t time = 0;
+    if (time_bits && !bus_read_outside(m, address, size, &time)) {
+        return false;
+    }
+    *value = (read_word(m, offset) >> shift | (time & time_bits >> shift)) & size_mask(size);
+    return true;
+}
+
+static void write_interrupt_bits(Machine *m, uint32_t offset, uint32_t bits)
+{
+    const NvicSet set = interrupt_set(offset);
+    for (; bits && set != NVIC_ACTIVE; bits &= bits - 1) {
+        const uint32_t interrupt = offset % 0x80 * 8 + (uint32_t)__builtin_ctz(bits);
+        if (interrupt < IRQ_COUNT) {
+            nvic_set(m, set, EXCEPTION_IRQ0 + interrupt, !(offset & 0x80));
+        }
+    }
+}
+
+static void write_icsr(Machine *m, uint32_t bits)
+{
+    for (size_t i = 0; status_bits[i].offset == ICSR; i++) {
+        const bool pends = bits >> status_bits[i].bit & 1;
+        const bool clears =
+            (bits >> (status_bits[i].bit - 1) & 1) && status_bits[i].exception != EXCEPTION_NMI;
+        if (pends || clears) {
+            nvic_set(m, NVIC_PENDING, status_bits[i].exception, pends);
+        }
+    }
+}
+
+static void merge(Machine *m, uint32_t word, uint32_t mask, uint32_t bits)
+{
+    system_set(m, word, (system_get(m, word) & ~mask) | (bits & mask));
+}
+
+void scs_write(Machine *m, uint32_t address, uint32_t size, uint32_t value)
+{
+    const uint32_t offset = (address - MAP_PRIVATE_BASE) & ~3U;
+    const uint32_t mask = size_mask(size) << 8 * (address & 3);
+    const uint32_t bits = value << 8 * (address & 3);
+    const PlainRegister *plain = find_plain(m, offset);
+    m->state.must_poll = true;
+    if (plain) {
+        merge(m, plain->word, mask & plain->writable, bits);
+    } else if (is_interrupt_bits(offset)) {
+        write_interrupt_bits(m, offset, bits);
+    } else if (priority_word(offset)) {
+        merge(m, priority_word(offset), mask & priority_bits(m, offset), bits);
+    } else if (offset == ICSR) {
+        write_icsr(m, bits);
+    } else if (offset == AIRCR && bits >> 16 == AIRCR_KEY) {
+        system_set(m, SYSTEM_PRIGROUP, m->model >= CPU_CORTEX_M3 ? bits >> 8 & 7 : 0);
+        if (bits & AIRCR_RESETS) {
+            machine_stop(m, STOP_RESET);
+        }
+    } else if (offset == STIR && m->model >= CPU_CORTEX_M3 && (bits & 0x1ff) < IRQ_COUNT) {
+        nvic_set(m, NVIC_PENDING, EXCEPTION_IRQ0 + (bits & 0x1ff), true);
+    }
+}

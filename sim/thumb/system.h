@@ -1,0 +1,43 @@
+/* sim/thumb/system.h: the state of the NVIC and the system control block, as words at the start of
+ * a machine's memory arena, so that the undo log covers them. */
+#pragma once
+
+/* Each set of exceptions is a word that says which of the next eight are nonzero, then those. */
+typedef enum { NVIC_ENABLED = 0, NVIC_PENDING = 9, NVIC_ACTIVE = 18 } NvicSet;
+
+enum {
+    SYSTEM_PRIORITIES = 27, /* a byte for each exception */
+    SYSTEM_VTOR = SYSTEM_PRIORITIES + 64,
+    SYSTEM_PRIGROUP,
+    SYSTEM_SCR,
+    SYSTEM_CCR,
+    SYSTEM_SHCSR,
+    SYSTEM_CPACR,
+    SYSTEM_FPCCR,
+    SYSTEM_FPDSCR,
+    SYSTEM_DEMCR,
+    SYSTEM_ACTLR,
+    SYSTEM_SYSTICK_CONTROL,
+    SYSTEM_SYSTICK_RELOAD,
+    SYSTEM_DWT_CONTROL,
+    SYSTEM_WORDS
+};
+
+enum {
+    EXCEPTION_NMI = 2,
+    EXCEPTION_SVC = 11,
+    EXCEPTION_PENDSV = 14,
+    EXCEPTION_SYSTICK = 15,
+    EXCEPTION_IRQ0 = 16,
+};
+
+enum {
+    CCR_THREAD_ANY_LEVEL = 1 << 0,
+    CCR_USER_PEND = 1 << 1,
+    CCR_UNALIGNED_TRAP = 1 << 3,
+    CCR_DIVIDE_TRAP = 1 << 4,
+    CCR_ALIGN_STACK = 1 << 9,
+    CPACR_FPU = 0xf << 20,
+};
+
+#define FPCCR_ASPEN 0x80000000U
