@@ -36,7 +36,8 @@ endfunction()
 add_layer(base m)
 add_layer(sim base PkgConfig::SIM_DEPS ${CSV_LIBRARY})
 add_layer(report base PkgConfig::REPORT_DEPS ${CSV_LIBRARY})
-add_layer(host sim report PkgConfig::HOST_DEPS OpenMP::OpenMP_C)
+# report comes first: Unicorn exports its own g_* functions, and Pango crashes unless it gets GLib's.
+add_layer(host report sim PkgConfig::HOST_DEPS OpenMP::OpenMP_C)
 
 add_executable(flipmeter host/cli/main.c)
 target_link_libraries(flipmeter PRIVATE host strict_warnings)

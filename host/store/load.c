@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "report/pdf.h"
 #include "report/sheets.h"
 #include "report/terminal.h"
 
@@ -152,7 +153,8 @@ bool store_load(Store *store, Results *results, Error *err)
 bool store_report(Store *store, const char *folder, Error *err)
 {
     Results results;
-    const bool written = store_load(store, &results, err) && sheets_write(&results, folder, err);
+    const bool written = store_load(store, &results, err) && sheets_write(&results, folder, err) &&
+                         pdf_write(&results, folder, err);
     if (written) {
         terminal_print(&results, stdout);
     }
