@@ -34,17 +34,9 @@ void machine_free(Machine *m)
     free(m->decoded);
 }
 
-static Insn *slot_at(const Machine *m, uint32_t address)
-{
-    const uint32_t page = memory_page(&m->memory, address);
-    return (page & PAGE_EXECUTE) && !(address & 1)
-               ? &m->memory.slots[page_offset(page, address) / 2]
-               : NULL;
-}
-
 void machine_mark(Machine *m, uint32_t address, uint8_t mark)
 {
-    Insn *slot = slot_at(m, address);
+    Insn *slot = memory_slot(&m->memory, address);
     if (slot) {
         *slot = (Insn){.marks = slot->marks | mark};
         m->has_idle_functions |= mark == MARK_IDLE_FUNCTION;
@@ -97,7 +89,7 @@ void machine_arm(Machine *m, Flip flip)
 bool machine_begin_step(Machine *m, Insn *insn)
 {
     State *state = &m->state;
-    Insn *slot = slot_at(m, state->cpu.r[REG_PC]);
+    Insn *slot = memory_slot(&m->memory, state->cpu.r[REG_PC]);
     m->pc = state->cpu.r[REG_PC] & ~1U;
     if (slot && (slot->marks & (MARK_END | MARK_DETECT))) {
         return machine_stop(m, slot->marks & MARK_END ? STOP_END_SYMBOL : STOP_DETECTED);
@@ -109,11 +101,13 @@ bool machine_begin_step(Machine *m, Insn *insn)
     if (!slot) {
         return machine_fault(m, state->cpu.r[REG_PC] & 1 ? STOP_NOT_THUMB : STOP_BAD_FETCH, m->pc);
     }
-    m->encoding = encoding_at(m, (uint32_t)(slot - m->memory.slots) * 2);
+    const uint32_t offset = (uint32_t)(slot - m->memory.slots) * 2;
+    m->encoding = encoding_at(m, offset);
     if (slot->op == OP_NOT_DECODED && !decode_slot(m, slot)) {
         return false;
     }
     *insn = *slot;
+    machine_observe(m, ACCESS_FETCH, offset, insn_size(insn));
     m->phase = PHASE_INSTRUCTION;
     m->spins = false;
     m->it_before = state->cpu.it;
@@ -128,10 +122,9 @@ bool machine_begin_step(Machine *m, Insn *insn)
 
 bool machine_admits(Machine *m, const Insn *insn)
 {
-    const uint32_t forbidden = INSN_UNPREDICTABLE | (m->it_before ? INSN_NOT_IN_IT : 0U) |
-                               (m->state.cpu.it ? INSN_BRANCH : 0U);
-    if ((insn->flags & forbidden) || insn->op == OP_UNDEFINED || insn->op == OP_BKPT) {
-        m->outside->suspect(m, insn->flags & forbidden);
+    const bool is_unpredictable = machine_is_unpredictable(m, insn);
+    if (is_unpredictable || insn->op == OP_UNDEFINED || insn->op == OP_BKPT) {
+        m->outside->suspect(m, is_unpredictable);
     }
     return m->state.stop == STOP_NONE;
 }
@@ -150,7 +143,7 @@ static bool tests_for_idle(const Machine *m, const Insn *insn)
 
 static bool enters_idle_function(const Machine *m)
 {
-    const Insn *next = m->has_idle_functions ? slot_at(m, m->state.cpu.r[REG_PC]) : NULL;
+    const Insn *next = m->has_idle_functions ? memory_slot(&m->memory, m->state.cpu.r[REG_PC]) : NULL;
     return next && (next->marks & MARK_IDLE_FUNCTION);
 }
 

@@ -42,6 +42,7 @@ typedef struct {
 } Outside;
 
 typedef enum {
+    ACCESS_FETCH,
     ACCESS_LOAD,
     ACCESS_STORE,
     ACCESS_SYSTEM_READ,
@@ -160,6 +161,13 @@ static inline bool machine_fault(Machine *m, Stop stop, uint32_t address)
 {
     m->fault_address = address;
     return machine_stop(m, stop);
+}
+
+/* Of the step under way, given its place in an IT block. */
+static inline bool machine_is_unpredictable(const Machine *m, const Insn *insn)
+{
+    return insn->flags & (INSN_UNPREDICTABLE | (m->it_before ? INSN_NOT_IN_IT : 0) |
+                          (m->state.cpu.it ? INSN_BRANCH : 0));
 }
 
 static inline void machine_observe(Machine *m, AccessKind kind, uint32_t offset, uint32_t size)

@@ -76,6 +76,13 @@ static inline uint32_t memory_address(const Memory *memory, uint32_t offset)
     return memory->arena_pages[offset >> MAP_PAGE_BITS].address | (offset & PAGE_FLAGS);
 }
 
+/* NULL where no instruction can start. */
+static inline Insn *memory_slot(const Memory *memory, uint32_t address)
+{
+    const uint32_t page = memory_page(memory, address);
+    return (page & PAGE_EXECUTE) && !(address & 1) ? &memory->slots[page_offset(page, address) / 2] : NULL;
+}
+
 /* Whether both ends of an access have the permission. */
 static inline bool memory_allows(const Memory *memory, uint32_t address, uint32_t size,
                                  uint32_t permission)

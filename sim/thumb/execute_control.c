@@ -4,18 +4,6 @@
 
 enum { SEMIHOSTING = 0xab, SEMIHOSTING_EXIT = 0x18, SEMIHOSTING_EXIT_EXTENDED = 0x20 };
 
-enum {
-    SPECIAL_HAS_IPSR = 1,
-    SPECIAL_NO_APSR = 4,
-    SPECIAL_MSP = 8,
-    SPECIAL_PSP = 9,
-    SPECIAL_PRIMASK = 16,
-    SPECIAL_BASEPRI = 17,
-    SPECIAL_BASEPRI_MAX = 18,
-    SPECIAL_FAULTMASK = 19,
-    SPECIAL_CONTROL = 20,
-};
-
 void execute_undefined(Machine *m, const Insn *insn)
 {
     (void)insn;

@@ -125,6 +125,19 @@ enum {
 
 typedef enum { SHIFT_LSL, SHIFT_LSR, SHIFT_ASR, SHIFT_ROR, SHIFT_RRX } Shift;
 
+/* The special registers of MRS and MSR. */
+enum {
+    SPECIAL_HAS_IPSR = 1,
+    SPECIAL_NO_APSR = 4,
+    SPECIAL_MSP = 8,
+    SPECIAL_PSP = 9,
+    SPECIAL_PRIMASK = 16,
+    SPECIAL_BASEPRI = 17,
+    SPECIAL_BASEPRI_MAX = 18,
+    SPECIAL_FAULTMASK = 19,
+    SPECIAL_CONTROL = 20,
+};
+
 enum { CONDITION_ALWAYS = 14 };
 /* In `variant`: the rounding mode is FPSCR's. */
 enum { VARIANT_FPSCR_ROUNDING = 7 };

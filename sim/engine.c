@@ -1,0 +1,91 @@
+#include "sim/engine.h"
+
+#include "sim/judge.h"
+#include "sim/thumb/quick.h"
+#include "sim/unicorn/adapter.h"
+
+struct Engine {
+    Machine machine;
+    EngineKind kind;
+    UnicornAdapter *unicorn;
+    Snapshot reset, fork;
+    uint64_t steps;
+};
+
+Engine *engine_new(const Reference *reference, EngineKind kind)
+{
+    Engine *engine = alloc_zeroed(1, sizeof *engine);
+    engine->kind = kind;
+    judge_init_machine(&engine->machine, reference);
+    machine_save(&engine->machine, &engine->reset);
+    if (kind == ENGINE_UNICORN) {
+        engine->unicorn = unicorn_new(&engine->machine);
+    } else if (kind == ENGINE_QUICK) {
+        engine->machine.classify = quick_classify;
+    }
+    return engine;
+}
+
+void engine_free(Engine *engine)
+{
+    if (engine) {
+        unicorn_free(engine->unicorn);
+        machine_free(&engine->machine);
+        ARRAY_FREE(&engine->fork.takings);
+        free(engine);
+    }
+}
+
+static bool run_until(Engine *engine, uint64_t until, Error *err)
+{
+    Machine *m = &engine->machine;
+    const uint64_t before = m->state.steps;
+    bool ran = true;
+    if (engine->kind == ENGINE_UNICORN) {
+        ran = unicorn_run(engine->unicorn, until, err);
+    } else if (engine->kind == ENGINE_QUICK) {
+        quick_run(m, until);
+    } else {
+        while (!m->state.stop && m->state.steps < until) {
+            machine_step(m);
+        }
+    }
+    engine->steps += m->state.steps - before;
+    return ran;
+}
+
+/* The engine replays the reference by itself, which checks each against the other. */
+static bool move_fork(Engine *engine, uint32_t step, Error *err)
+{
+    Machine *m = &engine->machine;
+    if (!run_until(engine, step, err)) {
+        return false;
+    }
+    machine_save(m, &engine->fork);
+    return (!m->state.stop && !m->state.outcome.flags) ||
+           error_set(err, ERR_OTHER, "please report this, with the firmware and the case",
+                     "the engines disagree on the unflipped run, before step %u", step);
+}
+
+bool engine_run(Engine *engine, const Site *sites, size_t count, Outcome *outcomes, Error *err)
+{
+    Machine *m = &engine->machine;
+    machine_restore(m, &engine->reset);
+    for (size_t i = 0; i < count; i++) {
+        if ((i == 0 || sites[i].step != sites[i - 1].step) && !move_fork(engine, sites[i].step, err)) {
+            return false;
+        }
+        machine_arm(m, sites[i].flip);
+        if (!run_until(engine, UINT64_MAX, err)) {
+            return false;
+        }
+        outcomes[i] = judge_outcome(m);
+        machine_restore(m, &engine->fork);
+    }
+    return true;
+}
+
+uint64_t engine_steps(const Engine *engine)
+{
+    return engine->steps;
+}

@@ -1,0 +1,15 @@
+/* sim/judge.h: holds a run against its reference: the three flags, the limits and the verdict. */
+#pragma once
+#include "sim/reference.h"
+
+/* Makes a machine at reset whose outside is the reference's case, with this judge watching. */
+void judge_init_machine(Machine *m, const Reference *reference);
+
+/* How many steps may pass without MMIO after this many writes. */
+static inline uint64_t judge_quiet_limit(const Reference *reference, uint32_t writes)
+{
+    return reference->limits.hang_steps + 2 * (uint64_t)reference->longest_quiet.items[writes];
+}
+
+/* The machine has stopped. */
+Outcome judge_outcome(const Machine *m);

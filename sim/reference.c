@@ -1,0 +1,159 @@
+#include "sim/reference.h"
+
+#include "sim/feed.h"
+#include "sim/reference_errors.h"
+
+typedef struct {
+    Reference *reference;
+    uint64_t quiet_since; /* the steps made when the last MMIO access came */
+} Recorder;
+
+bool words_contain(const Words *words, uint32_t word)
+{
+    ARRAY_EACH (item, words) {
+        if (*item == word) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_once(Words *words, uint32_t word)
+{
+    if (!words_contain(words, word)) {
+        ARRAY_PUSH(words, word);
+    }
+}
+
+static void end_quiet(Recorder *recorder, uint64_t steps)
+{
+    Words *longest = &recorder->reference->longest_quiet;
+    const uint64_t quiet = steps > recorder->quiet_since ? steps - recorder->quiet_since : 0;
+    longest->items[longest->count - 1] = (uint32_t)MAX_OF(longest->items[longest->count - 1], quiet);
+}
+
+static Transfer transfer(const Machine *m, uint32_t address, uint32_t size, uint32_t value)
+{
+    Recorder *recorder = m->context;
+    end_quiet(recorder, m->state.steps - 1);
+    recorder->quiet_since = m->state.steps;
+    return (Transfer){(uint32_t)m->state.steps - 1, m->pc, address, value, m->state.reads, (uint8_t)size};
+}
+
+static uint32_t record_read(Machine *m, uint32_t address, uint32_t size)
+{
+    Reference *reference = ((Recorder *)m->context)->reference;
+    const Row *row = feed_peek_read(m, reference->rows);
+    if (!row) {
+        return machine_fault(m, STOP_NO_READ_ROW, address);
+    }
+    ARRAY_PUSH(&reference->reads, transfer(m, address, size, row->value));
+    if (row != &reference->rows->items[m->state.cursor] || row->address != address || row->size != size) {
+        return machine_fault(m, STOP_WRONG_ROW, address);
+    }
+    return feed_take_read(m, reference->rows, row);
+}
+
+static void record_write(Machine *m, uint32_t address, uint32_t size, uint32_t value)
+{
+    Reference *reference = ((Recorder *)m->context)->reference;
+    ARRAY_PUSH(&reference->writes, transfer(m, address, size, value));
+    ARRAY_PUSH(&reference->longest_quiet, 0);
+}
+
+static void record_idle(Machine *m)
+{
+    Reference *reference = ((Recorder *)m->context)->reference;
+    if (m->spins) {
+        add_once(&reference->idle_branches, m->pc);
+    }
+    feed_idle(m, reference->rows);
+}
+
+static void record_suspect(Machine *m, bool is_unpredictable)
+{
+    if (is_unpredictable) {
+        add_once(&((Recorder *)m->context)->reference->tolerated, m->encoding);
+    } else if (is_check_trap(m->encoding)) {
+        machine_stop(m, STOP_DETECTED);
+    }
+}
+
+static void add_traps(Reference *reference, const uint8_t *bytes, uint64_t address, uint64_t size)
+{
+    for (uint64_t at = address & 1; at + 1 < size; at += 2) {
+        if (is_check_trap(bytes[at] | (uint32_t)bytes[at + 1] << 8)) {
+            ARRAY_PUSH(&reference->traps, (uint32_t)(address + at));
+        }
+    }
+}
+
+/* In the image, and in the code that it copied to RAM and ran. */
+static void find_traps(Reference *reference, const Memory *memory)
+{
+    ARRAY_EACH (segment, &reference->firmware->image->segments) {
+        add_traps(reference, segment->bytes, segment->address, segment->size);
+    }
+    for (uint32_t offset = 0; offset < memory->size; offset += MAP_PAGE) {
+        const ArenaPage *page = &memory->arena_pages[offset / MAP_PAGE];
+        if (page->code && (memory_page(memory, page->address) & PAGE_WRITE)) {
+            add_traps(reference, memory->bytes + offset, page->address, MAP_PAGE);
+        }
+    }
+}
+
+static void run(Machine *m, Reference *reference)
+{
+    reference->start_step = UINT32_MAX;
+    while (!m->state.stop && m->state.steps <= reference->limits.max_steps) {
+        machine_step(m);
+        machine_forget_past(m);
+        if (reference->path.count < m->state.steps) {
+            if (m->pc == m->firmware->start && reference->start_step == UINT32_MAX) {
+                reference->start_step = (uint32_t)reference->path.count;
+            }
+            ARRAY_PUSH(&reference->path, m->pc);
+        }
+    }
+    end_quiet(m->context, m->state.steps);
+    reference->end = m->state.stop;
+    reference->steps = (uint32_t)m->state.steps;
+    reference->rows_used = m->state.cursor;
+    for (size_t i = 0; i <= PATH_PADDING; i++) {
+        ARRAY_PUSH(&reference->path, 1);
+    }
+}
+
+bool reference_record(Reference *reference, const Firmware *firmware, const Case *rows,
+                      Limits limits, Error *err)
+{
+    static const Outside outside = {record_read, record_write, record_idle, record_suspect};
+    *reference = (Reference){.firmware = firmware, .rows = rows, .limits = limits};
+    ARRAY_PUSH(&reference->longest_quiet, 0);
+    Recorder recorder = {reference, 0};
+    Machine m;
+    machine_init(&m, firmware, &outside, &recorder);
+    run(&m, reference);
+    find_traps(reference, &m.memory);
+    ARRAY_EACH (output, &firmware->outputs) {
+        for (uint64_t at = 0; at < output->size; at++) {
+            const uint32_t offset = memory_offset(&m.memory, (uint32_t)(output->address + at));
+            ARRAY_PUSH(&reference->outputs, m.memory.bytes[offset]);
+        }
+    }
+    const bool usable = reference_check(reference, &m, err);
+    machine_free(&m);
+    return usable;
+}
+
+void reference_free(Reference *reference)
+{
+    ARRAY_FREE(&reference->path);
+    ARRAY_FREE(&reference->reads);
+    ARRAY_FREE(&reference->writes);
+    ARRAY_FREE(&reference->longest_quiet);
+    ARRAY_FREE(&reference->outputs);
+    ARRAY_FREE(&reference->idle_branches);
+    ARRAY_FREE(&reference->tolerated);
+    ARRAY_FREE(&reference->traps);
+}

@@ -1,0 +1,186 @@
+#include "sim/reference_errors.h"
+
+#include <stdio.h>
+
+#include "sim/bus.h"
+
+static Place place(const Reference *reference, uint32_t address)
+{
+    return image_place(reference->firmware->image, address);
+}
+
+static bool explain_wrong_row(const Reference *reference, const Machine *m, Error *err)
+{
+    const Row *row = &reference->rows->items[m->state.cursor];
+    const Transfer *read = &reference->reads.items[reference->reads.count - 1];
+    char expected[80];
+    if (row->kind == ROW_READ) {
+        snprintf(expected, sizeof expected, "a %u-byte read of 0x%08x", row->size, row->address);
+    } else {
+        snprintf(expected, sizeof expected, "irq %u, which waits for the core to idle", row->value);
+    }
+    return error_set(err, ERR_INPUT,
+                     "use a case recorded for this firmware (flipmeter explore makes one), or mend "
+                     "the row; if the firmware idles in its own way, name the function with --idle",
+                     "line %u of the case is %s, but the firmware makes a %u-byte read of 0x%08x at %s",
+                     row->line, expected, read->size, read->address, place(reference, m->pc).text);
+}
+
+static bool explain_bad_access(const Reference *reference, const Machine *m, Error *err)
+{
+    const uint32_t address = m->fault_address;
+    const bool writes = m->state.stop == STOP_BAD_WRITE;
+    const char *why = "which is unmapped";
+    char hint[300];
+    snprintf(hint, sizeof hint,
+             "if the chip has memory there, add it to the memory_map of a --config, such as "
+             "`extra: {base_addr: 0x%08x, size: 0x1000, permissions: rw-}`; for a peripheral, "
+             "start the name with mmio",
+             address & ~0xfffU);
+    if (bus_is_system(address)) {
+        why = "a system register that takes only aligned, privileged accesses";
+        snprintf(hint, sizeof hint, "this faults on the chip too: mend the firmware or the case");
+    } else if (writes && memory_allows(&m->memory, address, 1, PAGE_READ)) {
+        why = "which is read-only";
+    }
+    return error_set(err, ERR_INPUT, hint, "the reference run crashes at %s: it %s 0x%08x, %s",
+                     place(reference, m->pc).text, writes ? "writes" : "reads", address, why);
+}
+
+static const char *crash_remedy(Stop stop)
+{
+    switch (stop) {
+    case STOP_UNDEFINED:
+        return "if the firmware is for a larger core, name it with --cpu; if it is meant to stop "
+               "here, say so with --end";
+    case STOP_BAD_FETCH:
+        return "if the chip has code there, give a --config whose memory_map has it, with the x "
+               "permission; if the firmware is meant to stop before, say where with --end";
+    case STOP_FPU_OFF:
+        return "enable CP10 and CP11 in CPACR (0xe000ed88) at start-up, as the chip requires";
+    case STOP_DETECTED:
+        return "the unflipped firmware must pass its own checks: mend it, the case or --detect";
+    default:
+        return "the unflipped firmware must run cleanly: mend it or the case, or stop it earlier "
+               "with --end";
+    }
+}
+
+static bool explain_crash(const Reference *reference, const Machine *m, Error *err)
+{
+    const Stop stop = m->state.stop;
+    const bool is_lost = stop == STOP_BAD_FETCH || stop == STOP_NOT_THUMB;
+    char from[sizeof(Place) + 20] = "";
+    if (is_lost && reference->steps > 1) {
+        snprintf(from, sizeof from, ", coming from %s",
+                 place(reference, reference->path.items[reference->steps - 2]).text);
+    }
+    return error_set(err, ERR_INPUT, crash_remedy(stop),
+                     "the reference run crashes on %s at %s%s, in step %u", stop_describe(stop),
+                     place(reference, m->pc).text, from, reference->steps);
+}
+
+/* A run that ends for want of rows has often only been given no case. */
+static const char *early_end_remedy(const Reference *reference, const char *otherwise)
+{
+    return reference->end == STOP_NO_READ_ROW
+               ? "give the firmware its input with --case; flipmeter explore records one"
+               : otherwise;
+}
+
+bool reference_check(const Reference *reference, const Machine *m, Error *err)
+{
+    switch (reference->end) {
+    case STOP_NONE:
+        return error_set(err, ERR_INPUT,
+                         "say where it ends with --end, name its idle function with --idle, or "
+                         "raise --max-steps",
+                         "the reference run never ends: after %llu steps it is still running, at %s",
+                         (unsigned long long)reference->limits.max_steps, place(reference, m->pc).text);
+    case STOP_WRONG_ROW:
+        return explain_wrong_row(reference, m, err);
+    case STOP_BAD_READ:
+    case STOP_BAD_WRITE:
+        return explain_bad_access(reference, m, err);
+    default:
+        break;
+    }
+    if (!stop_is_end(reference->end)) {
+        return explain_crash(reference, m, err);
+    }
+    if (reference->start_step == UINT32_MAX) {
+        return error_set(err, ERR_INPUT, early_end_remedy(reference, "choose another --start, or a longer case"),
+                         "the reference run ends with %s at %s, before it reaches the start at %s",
+                         stop_describe(reference->end), place(reference, m->pc).text,
+                         place(reference, reference->firmware->start).text);
+    }
+    if (reference->writes.count == 0 && reference->outputs.count == 0) {
+        return error_set(err, ERR_INPUT, early_end_remedy(reference, "name the firmware's result with --output SYMBOL"),
+                         "the reference run makes no MMIO write and has no output, so no flip could "
+                         "fail; it ends with %s at %s",
+                         stop_describe(reference->end), place(reference, m->pc).text);
+    }
+    return true;
+}
+
+/* The access after `reads` reads and `writes` writes, or NULL at the end. */
+static const Transfer *next_transfer(const Reference *reference, size_t reads, size_t writes, bool *is_write)
+{
+    *is_write = writes < reference->writes.count && reference->writes.items[writes].reads_before == reads;
+    if (*is_write) {
+        return &reference->writes.items[writes];
+    }
+    return reads < reference->reads.count ? &reference->reads.items[reads] : NULL;
+}
+
+static void describe_transfer(char *text, size_t size, const Reference *reference,
+                              const Transfer *transfer, bool is_write)
+{
+    if (transfer) {
+        snprintf(text, size, "makes a %u-byte %s 0x%08x at %s", transfer->size,
+                 is_write ? "write to" : "read of", transfer->address, place(reference, transfer->pc).text);
+    } else {
+        snprintf(text, size, "ends with %s at %s", stop_describe(reference->end),
+                 place(reference, reference->path.items[reference->steps - 1]).text);
+    }
+}
+
+bool reference_match(const Reference *first, const Reference *other, const char *label, Error *err)
+{
+    size_t reads = 0;
+    size_t writes = 0;
+    size_t differing = 0;
+    uint32_t first_differing_pc = 0;
+    for (;;) {
+        bool wants_write;
+        bool is_write;
+        const Transfer *want = next_transfer(first, reads, writes, &wants_write);
+        const Transfer *got = next_transfer(other, reads, writes, &is_write);
+        if (!want && !got) {
+            break;
+        }
+        /* A read's address is the case's affair: it may be a symbol that moves. */
+        if (!want || !got || wants_write != is_write || want->size != got->size ||
+            (is_write && want->address != got->address)) {
+            char wanted[300];
+            char found[300];
+            describe_transfer(wanted, sizeof wanted, first, want, wants_write);
+            describe_transfer(found, sizeof found, other, got, is_write);
+            return error_set(err, ERR_INPUT,
+                             "flavors must be builds of one source that make the same MMIO accesses; "
+                             "run unrelated firmware in separate campaigns",
+                             "%s departs from the first flavor at MMIO event %zu: it %s, where the first %s",
+                             label, reads + writes + 1, found, wanted);
+        }
+        if (is_write && want->value != got->value && differing++ == 0) {
+            first_differing_pc = got->pc;
+        }
+        *(is_write ? &writes : &reads) += 1;
+    }
+    if (differing) {
+        error_warn("%s writes %zu value(s) that differ from the first flavor's, first at %s; "
+                   "that is harmless if they are pointers",
+                   label, differing, place(other, first_differing_pc).text);
+    }
+    return true;
+}

@@ -1,0 +1,244 @@
+/* Keeps the machine's count of steps in time with Unicorn. A step begins at its code hook, and ends at
+ * the next one, or when Unicorn returns. */
+#include "sim/thumb/execute.h"
+#include "sim/unicorn/internal.h"
+
+/* Unicorn 2.0 corrupts execution once its code buffer overflows, and never frees from it. */
+enum { INVALIDATIONS_PER_SESSION = 10000 };
+enum { NO_INTERRUPT = -1, INTERRUPT_DATA_ABORT = 4, INTERRUPT_NO_COPROCESSOR = 17 };
+
+static bool memory_touches_mmio(const MemoryMap *map)
+{
+    for (size_t i = 1; i < map->count; i++) {
+        const Region *below = &map->items[i - 1];
+        if (below->base + below->size == map->items[i].base &&
+            (below->kind == REGION_MMIO) != (map->items[i].kind == REGION_MMIO)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+UnicornAdapter *unicorn_new(Machine *m)
+{
+    UnicornAdapter *adapter = alloc_zeroed(1, sizeof *adapter);
+    adapter->m = m;
+    adapter->memory_touches_mmio = memory_touches_mmio(m->firmware->map);
+    m->classify = unicorn_classify;
+    m->memory.tracks_stale = true;
+    return adapter;
+}
+
+void unicorn_free(UnicornAdapter *adapter)
+{
+    if (adapter && adapter->uc) {
+        uc_close(adapter->uc);
+    }
+    free(adapter);
+}
+
+/* These return false once the adapter has halted. */
+static bool halt(UnicornAdapter *adapter, bool saves_registers)
+{
+    if (saves_registers) {
+        unicorn_save_registers(adapter);
+    }
+    unicorn_halt(adapter);
+    return false;
+}
+
+static bool end_step(UnicornAdapter *adapter, const Insn *insn)
+{
+    Machine *m = adapter->m;
+    m->phase = PHASE_INSTRUCTION;
+    if (machine_end_needs_registers(m, insn)) {
+        unicorn_save_registers(adapter);
+    }
+    machine_end_step(m, insn);
+    return (!m->state.stop && m->phase == PHASE_INSTRUCTION) || halt(adapter, false);
+}
+
+static bool begin_step(UnicornAdapter *adapter)
+{
+    Machine *m = adapter->m;
+    const Insn *slot = memory_slot(&m->memory, m->state.cpu.r[REG_PC]);
+    const bool may_be_stale = m->memory.stale.count && slot && slot->op == OP_NOT_DECODED;
+    if (m->state.steps >= adapter->until || may_be_stale) {
+        return halt(adapter, true);
+    }
+    return machine_begin_step(m, &adapter->insn) || halt(adapter, false);
+}
+
+/* Takes what Unicorn's instruction did to the state that the machine must know. Returns whether
+ * Unicorn's own registers can stand. */
+static bool take_effects(UnicornAdapter *adapter, const Insn *insn)
+{
+    Machine *m = adapter->m;
+    if (insn->op == OP_CPS || insn->op == OP_MSR) {
+        m->state.must_poll = true;
+        if (cpu_is_privileged(&m->state.cpu)) {
+            unicorn_save_masks(adapter);
+        }
+    }
+    const bool moves_stacks = insn->op == OP_MSR && (insn->imm == SPECIAL_MSP || insn->imm == SPECIAL_PSP ||
+                                                     insn->imm == SPECIAL_CONTROL);
+    /* Unicorn keeps the low bits of a stack pointer, which saving clears. */
+    if (moves_stacks || (unicorn_may_misalign_sp(insn) && unicorn_register(adapter, REG_SP) % 4)) {
+        unicorn_save_registers(adapter);
+        return false;
+    }
+    return true;
+}
+
+/* Ends the step under way, and makes those that an IT block skipped, which get no hook. */
+static bool catch_up(UnicornAdapter *adapter, uint32_t unicorns_pc)
+{
+    Cpu *cpu = &adapter->m->state.cpu;
+    const Insn *insn = adapter->current;
+    adapter->current = NULL;
+    if (insn) {
+        const bool can_go_on = take_effects(adapter, insn);
+        if (!cpu->it) {
+            cpu->r[REG_PC] = unicorns_pc;
+        }
+        if (!end_step(adapter, insn) || !(can_go_on || halt(adapter, false))) {
+            return false;
+        }
+    }
+    while (cpu->it && cpu->r[REG_PC] != unicorns_pc) {
+        if (!begin_step(adapter) || !end_step(adapter, &adapter->insn)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void allow_passing(UnicornAdapter *adapter)
+{
+    const Machine *m = adapter->m;
+    const Insn *insn = &adapter->insn;
+    const bool must_look = m->state.cpu.it || m->state.must_poll || m->flip.kind || insn->marks ||
+                           insn->op == OP_CPS || insn->op == OP_MSR || unicorn_may_misalign_sp(insn) ||
+                           unicorn_checks_all_accesses(adapter);
+    adapter->pass_until = must_look ? 0 : MIN_OF(adapter->until, m->state.deadline);
+    adapter->passing = thumb_float_is_ready(m) ? WATCH_UNLESS_FLOAT_READY : WATCH_NEVER;
+}
+
+__attribute__((noinline)) static void look_at_step(UnicornAdapter *adapter, uint32_t address)
+{
+    Machine *m = adapter->m;
+    const Insn *insn = &adapter->insn;
+    /* Unicorn has translated from here, even if the step never comes. */
+    memory_hold_code(&m->memory, memory_offset(&m->memory, address), CODE_STRAY);
+    if (memory_slot(&m->memory, address + 2)) {
+        memory_hold_code(&m->memory, memory_offset(&m->memory, address + 2), CODE_STRAY);
+    }
+    if (adapter->halted || !catch_up(adapter, address) || !begin_step(adapter)) {
+        return;
+    }
+    if (!machine_admits(m, insn)) {
+        halt(adapter, false);
+    } else if (unicorn_would_err(adapter, insn)) {
+        halt(adapter, true);
+        thumb_execute(m, insn);
+        machine_end_step(m, insn);
+    } else {
+        if (insn->op == OP_IT) {
+            execute_it(m, insn);
+        }
+        adapter->current = insn;
+        allow_passing(adapter);
+    }
+}
+
+static void on_code(uc_engine *uc, uint64_t address, uint32_t size, void *context)
+{
+    (void)uc, (void)size;
+    UnicornAdapter *adapter = context;
+    Machine *m = adapter->m;
+    State *state = &m->state;
+    const Insn *slot = &m->memory.slots[memory_offset(&m->memory, (uint32_t)address) / 2];
+    if (state->steps >= adapter->pass_until || slot->quick - 1U >= adapter->passing) {
+        look_at_step(adapter, (uint32_t)address);
+        return;
+    }
+    if (!(state->outcome.flags & FLAG_PATH) && m->path[state->steps] != address) {
+        state->outcome.flags |= FLAG_PATH;
+    }
+    state->steps++;
+    m->pc = (uint32_t)address;
+    adapter->current = slot;
+}
+
+static bool drop_stale_code(UnicornAdapter *adapter, Error *err)
+{
+    Memory *memory = &adapter->m->memory;
+    adapter->invalidations += (uint32_t)memory->stale.count;
+    if (adapter->uc && adapter->invalidations > INVALIDATIONS_PER_SESSION) {
+        uc_close(adapter->uc);
+        adapter->uc = NULL;
+    }
+    if (!adapter->uc) {
+        adapter->invalidations = 0;
+        memory->stale.count = 0;
+        return unicorn_open(adapter, on_code, err);
+    }
+    ARRAY_EACH (span, &memory->stale) {
+        uc_ctl_remove_cache(adapter->uc, span->address, span->address + span->size);
+    }
+    memory->stale.count = 0;
+    return true;
+}
+
+/* Unicorn has returned by itself: the step under way faulted, or its successor cannot be fetched. */
+static void explain_return(UnicornAdapter *adapter, uc_err status)
+{
+    Machine *m = adapter->m;
+    const uint32_t pc = unicorn_pc(adapter);
+    if (adapter->interrupt == INTERRUPT_DATA_ABORT) {
+        machine_stop(m, STOP_UNALIGNED);
+    } else if (adapter->interrupt == INTERRUPT_NO_COPROCESSOR || (status == UC_ERR_INSN_INVALID && !(pc & 1))) {
+        machine_stop(m, STOP_UNDEFINED);
+    } else if (catch_up(adapter, pc)) {
+        unicorn_save_registers(adapter);
+    }
+}
+
+static bool can_fetch(const Machine *m)
+{
+    const uint32_t pc = m->state.cpu.r[REG_PC];
+    return memory_slot(&m->memory, pc) &&
+           (memory_slot(&m->memory, pc + 2) || !thumb_is_wide(memory_load(&m->memory, memory_offset(&m->memory, pc), 2)));
+}
+
+bool unicorn_run(UnicornAdapter *adapter, uint64_t until, Error *err)
+{
+    Machine *m = adapter->m;
+    adapter->until = until;
+    while (!m->state.stop && m->state.steps < until) {
+        if (!can_fetch(m)) {
+            machine_step(m); /* only to fault */
+            continue;
+        }
+        if (!drop_stale_code(adapter, err)) {
+            return false;
+        }
+        const uint64_t steps_before = m->state.steps;
+        adapter->halted = false;
+        adapter->pass_until = 0;
+        adapter->current = NULL;
+        adapter->interrupt = NO_INTERRUPT;
+        adapter->parts_to_ignore = 0;
+        unicorn_load_registers(adapter);
+        const uc_err status = uc_emu_start(adapter->uc, m->state.cpu.r[REG_PC] | 1, 0, 0, 0);
+        if (!adapter->halted) {
+            explain_return(adapter, status);
+        }
+        if (!m->state.stop && m->state.steps == steps_before) {
+            return error_set(err, ERR_OTHER, "please report this, with the firmware and the case",
+                             "Unicorn cannot run the instruction at 0x%08x: %s", m->state.cpu.r[REG_PC],
+                             uc_strerror(status));
+        }
+    }
+    return true;
+}

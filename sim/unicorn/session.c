@@ -1,0 +1,128 @@
+/* Opens Unicorn on a machine's map, and sends its stores and MMIO to the machine's bus.
+ *
+ * Unicorn gets no permission to write anywhere, nor to read MMIO, and the hook for forbidden
+ * accesses does the work. That logs each store for undoing at a fraction of the cost of Unicorn's
+ * own, and leaves loads from memory on its fast path, which any ordinary memory hook would close. */
+#include <threads.h>
+
+#include "sim/bus.h"
+#include "sim/unicorn/internal.h"
+
+static void forward(UnicornAdapter *adapter, bool writes, uint32_t address, uint32_t size, uint32_t value)
+{
+    Machine *m = adapter->m;
+    /* Unicorn makes this check only after the hook. */
+    if (m->model == CPU_CORTEX_M0 && (address & (size - 1))) {
+        machine_fault(m, STOP_UNALIGNED, address);
+    } else if (writes) {
+        bus_write(m, address, size, value);
+    } else if (bus_read(m, address, size, &value)) {
+        for (uint32_t byte = 0; byte < size; byte++) {
+            adapter->read_bytes[(address + byte) % sizeof adapter->read_bytes] = (uint8_t)(value >> 8 * byte);
+        }
+    }
+}
+
+static bool on_access(uc_engine *uc, uc_mem_type type, uint64_t address, int size, int64_t value, void *context)
+{
+    (void)uc;
+    UnicornAdapter *adapter = context;
+    const State *state = &adapter->m->state;
+    const bool writes = type == UC_MEM_WRITE_PROT || type == UC_MEM_WRITE_UNMAPPED;
+    const bool is_mapped = type == UC_MEM_WRITE_PROT || type == UC_MEM_READ_PROT;
+    if (adapter->halted) {
+        return is_mapped;
+    }
+    if (!is_mapped) {
+        machine_fault(adapter->m, writes ? STOP_BAD_WRITE : STOP_BAD_READ, (uint32_t)address);
+    }
+    if (is_mapped && adapter->parts_to_ignore) {
+        adapter->parts_to_ignore--;
+        return true;
+    }
+    for (uint32_t at = 0; at < (uint32_t)size && !state->stop; at += 4) {
+        forward(adapter, writes, (uint32_t)address + at, MIN_OF((uint32_t)size, 4), (uint32_t)((uint64_t)value >> 8 * at));
+    }
+    if (address & ((uint32_t)size - 1)) {
+        adapter->parts_to_ignore = writes ? (uint32_t)size : 2;
+    }
+    if (state->stop) {
+        unicorn_halt(adapter);
+    } else if (state->must_poll || state->deadline < adapter->pass_until) {
+        adapter->pass_until = 0;
+    }
+    return is_mapped;
+}
+
+static uint64_t deliver_read(uc_engine *uc, uint64_t offset, unsigned size, void *context)
+{
+    (void)uc;
+    const UnicornAdapter *adapter = context;
+    uint64_t value = 0;
+    memcpy(&value, adapter->read_bytes + offset % sizeof adapter->read_bytes, size);
+    return value;
+}
+
+static void ignore_write(uc_engine *uc, uint64_t offset, unsigned size, uint64_t value, void *context)
+{
+    (void)uc, (void)offset, (void)size, (void)value, (void)context;
+}
+
+static void on_interrupt(uc_engine *uc, uint32_t number, void *context)
+{
+    UnicornAdapter *adapter = context;
+    adapter->interrupt = number;
+    uc_emu_stop(uc);
+}
+
+static uc_err map_region(UnicornAdapter *adapter, const Region *region)
+{
+    const Memory *memory = &adapter->m->memory;
+    const bool is_mmio = region->kind == REGION_MMIO;
+    const uint32_t permissions = is_mmio ? UC_PROT_NONE : UC_PROT_READ | (region->executable ? UC_PROT_EXEC : 0U);
+    const uc_err status =
+        is_mmio ? uc_mmio_map(adapter->uc, region->base, region->size, deliver_read, adapter, ignore_write, NULL)
+                : uc_mem_map_ptr(adapter->uc, region->base, region->size, permissions,
+                                 memory->bytes + memory_offset(memory, (uint32_t)region->base));
+    return status ? status : uc_mem_protect(adapter->uc, region->base, region->size, permissions);
+}
+
+static uc_err open_mapped(UnicornAdapter *adapter)
+{
+    static const int models[] = {0, UC_CPU_ARM_CORTEX_M0, UC_CPU_ARM_CORTEX_M3, UC_CPU_ARM_CORTEX_M4, UC_CPU_ARM_CORTEX_M7};
+    static const Region private_bus = {.base = MAP_PRIVATE_BASE, .size = MAP_PRIVATE_SIZE, .kind = REGION_MMIO};
+    /* UC_MODE_MCLASS would override the model. */
+    uc_err status = uc_open(UC_ARCH_ARM, UC_MODE_THUMB, &adapter->uc);
+    status = status ? status : uc_ctl_set_cpu_model(adapter->uc, models[adapter->m->model]);
+    status = status ? status : map_region(adapter, &private_bus);
+    ARRAY_EACH (region, adapter->m->firmware->map) {
+        status = status ? status : map_region(adapter, region);
+    }
+    return status;
+}
+
+/* Creating an engine writes Unicorn's globals. */
+static mtx_t creation_lock;
+static once_flag creation_lock_made = ONCE_FLAG_INIT;
+
+static void make_creation_lock(void)
+{
+    mtx_init(&creation_lock, mtx_plain);
+}
+
+bool unicorn_open(UnicornAdapter *adapter, uc_cb_hookcode_t on_code, Error *err)
+{
+    call_once(&creation_lock_made, make_creation_lock);
+    mtx_lock(&creation_lock);
+    uc_err status = open_mapped(adapter);
+    mtx_unlock(&creation_lock);
+
+    const int accesses = UC_HOOK_MEM_READ_INVALID | UC_HOOK_MEM_WRITE_INVALID;
+    uc_hook hook;
+    /* Without exits, address 0 would be one. */
+    status = status ? status : uc_ctl_exits_enable(adapter->uc);
+    status = status ? status : uc_hook_add(adapter->uc, &hook, UC_HOOK_CODE, on_code, adapter, 1, 0);
+    status = status ? status : uc_hook_add(adapter->uc, &hook, accesses, on_access, adapter, 1, 0);
+    status = status ? status : uc_hook_add(adapter->uc, &hook, UC_HOOK_INTR, on_interrupt, adapter, 1, 0);
+    return !status || error_set(err, ERR_OTHER, "leave out --engine unicorn", "cannot start Unicorn: %s", uc_strerror(status));
+}
