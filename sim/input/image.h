@@ -18,6 +18,9 @@ typedef enum {
 typedef struct {
     uint64_t address, size;
     uint8_t *bytes;
+    char *file; /* the raw binary that they come from; NULL for ELF and Intel HEX */
+    uint64_t file_offset;
+    bool ends_file; /* they run to the end of that file */
 } Segment;
 
 typedef struct {
@@ -28,16 +31,21 @@ typedef struct {
     char *name;
     uint64_t address; /* without the Thumb bit */
     uint64_t size;    /* 0 where the file gives none */
+    uint64_t reach;   /* the size or, for a label, the bytes up to whatever comes next */
+    bool is_function, is_global, from_config;
 } Symbol;
 
 typedef struct {
     char *path;
     CpuModel cpu;
     uint64_t vector_table;
-    uint32_t initial_sp, reset_vector; /* the table's first two words */
-    ARRAY(Segment) segments;
+    bool table_from_config;
+    uint32_t initial_sp, reset_vector; /* the table's first two words, or what the config says */
+    ARRAY(Segment) segments;           /* sorted by address, and disjoint */
     ARRAY(Span) ram;       /* where the file says that data, zeroed data and copied code live */
     ARRAY(Symbol) symbols; /* sorted by address */
+    ARRAY(const Symbol *) by_name;
+    uint64_t longest_reach;
 } Image;
 
 typedef struct Config Config;
@@ -47,7 +55,10 @@ typedef struct Config Config;
 Image *image_load(const char *path, const Config *config, Error *err);
 void image_free(Image *image); /* accepts NULL */
 
-/* NULL if there is none. */
+/* The bytes that the image loads at the address, or NULL unless one segment has them all. */
+const uint8_t *image_bytes(const Image *image, uint64_t address, uint64_t size);
+
+/* NULL if there is none. A global symbol is preferred to a local one. */
 const Symbol *image_find_symbol(const Image *image, const char *name);
 /* The function or variable that holds the address, or NULL. */
 const Symbol *image_symbol_at(const Image *image, uint64_t address);

@@ -1,0 +1,165 @@
+/* Writes a map, and an image's place in it, as a config. */
+#include <inttypes.h>
+#include <string.h>
+#include <yaml.h>
+
+#include "base/file.h"
+#include "sim/input/config.h"
+#include "sim/input/layout.h"
+
+typedef struct {
+    yaml_document_t document;
+    const Image *image;
+    bool failed; /* libyaml takes only UTF-8 */
+} Writer;
+
+static int text_node(Writer *writer, const char *text, yaml_scalar_style_t style)
+{
+    return yaml_document_add_scalar(&writer->document, NULL, (const yaml_char_t *)text, -1, style);
+}
+
+static void put(Writer *writer, int mapping, const char *key, int value)
+{
+    const int name = text_node(writer, key, YAML_ANY_SCALAR_STYLE);
+    writer->failed |= !name || !value ||
+                      !yaml_document_append_mapping_pair(&writer->document, mapping, name, value);
+}
+
+static void put_word(Writer *writer, int mapping, const char *key, const char *word)
+{
+    put(writer, mapping, key, text_node(writer, word, YAML_PLAIN_SCALAR_STYLE));
+}
+
+static void put_quoted(Writer *writer, int mapping, const char *key, const char *text)
+{
+    put(writer, mapping, key, text_node(writer, text, YAML_DOUBLE_QUOTED_SCALAR_STYLE));
+}
+
+static void put_number(Writer *writer, int mapping, const char *key, uint64_t value)
+{
+    char *text = text_format("0x%" PRIx64, value);
+    put_word(writer, mapping, key, text);
+    free(text);
+}
+
+static int put_mapping(Writer *writer, int parent, const char *key)
+{
+    const int mapping =
+        yaml_document_add_mapping(&writer->document, NULL, YAML_BLOCK_MAPPING_STYLE);
+    put(writer, parent, key, mapping);
+    return mapping;
+}
+
+static void put_file(Writer *writer, int entry, const Region *region, const Segment *segment)
+{
+    char *absolute = realpath(segment->file, NULL);
+    put_quoted(writer, entry, "file", absolute ? absolute : segment->file);
+    free(absolute);
+    if (segment->file_offset) {
+        put_number(writer, entry, "file_offset", segment->file_offset);
+    }
+    /* The firmware's size is left open where possible, so that its other flavors fit. */
+    if (!segment->ends_file || strcmp(segment->file, writer->image->path) != 0 ||
+        (writer->image->segments.count > 1 &&
+         segment->address + segment->size > region->base + region->size)) {
+        put_number(writer, entry, "file_size", segment->size);
+    }
+    if (segment->address != region->base) {
+        put_number(writer, entry, "load_offset", segment->address - region->base);
+    }
+}
+
+static int put_region(Writer *writer, int regions, const char *name, const Region *region)
+{
+    const char permissions[] = {'r', region->kind == REGION_FLASH ? '-' : 'w',
+                                region->executable ? 'x' : '-', '\0'};
+    const int entry = put_mapping(writer, regions, name);
+    put_number(writer, entry, "base_addr", region->base);
+    put_number(writer, entry, "size", region->size);
+    put_word(writer, entry, "permissions", permissions);
+    return entry;
+}
+
+/* A region names one file, so each further file in it gets a copy of the region. */
+static void put_region_with_files(Writer *writer, int regions, const Region *region)
+{
+    const Image *image = writer->image;
+    const Span span = {region->base, region->size};
+    int entry = put_region(writer, regions, region->name, region);
+    int table_entry = entry;
+    uint64_t table_origin = region->base;
+    unsigned files = 0;
+    ARRAY_EACH (segment, &image->segments) {
+        if (!segment->file || !span_holds(span, segment->address)) {
+            continue;
+        }
+        if (files++ > 0 || segment->address > image->vector_table) {
+            char *name = text_format("%s_file%u", region->name, files);
+            entry = put_region(writer, regions, name, region);
+            free(name);
+        }
+        put_file(writer, entry, region, segment);
+        if (segment->address <= image->vector_table) {
+            table_entry = entry;
+            table_origin = segment->address;
+        }
+    }
+    /* Otherwise each flavor finds its own table, as this image did. */
+    if (image->table_from_config && span_holds(span, image->vector_table)) {
+        put_word(writer, table_entry, "is_entry", "true");
+        put_number(writer, table_entry, "ivt_offset", image->vector_table - table_origin);
+    }
+}
+
+static void put_override(Writer *writer, int root, const char *key, unsigned offset, uint32_t value)
+{
+    const uint8_t *stored = image_bytes(writer->image, writer->image->vector_table + offset, 4);
+    if (!stored || layout_word(stored) != value) {
+        put_number(writer, root, key, value);
+    }
+}
+
+static void put_symbols(Writer *writer, int root)
+{
+    int symbols = 0;
+    ARRAY_EACH (symbol, &writer->image->symbols) {
+        if (symbol->from_config) {
+            symbols = symbols ? symbols : put_mapping(writer, root, "symbols");
+            char *address = text_format("0x%08" PRIx64, symbol->address | symbol->is_function);
+            put_quoted(writer, symbols, address, symbol->name);
+            free(address);
+        }
+    }
+}
+
+bool config_write(const char *path, const MemoryMap *map, const Image *image, Error *err)
+{
+    Writer writer = {.image = image};
+    yaml_document_initialize(&writer.document, NULL, NULL, NULL, 1, 1);
+    const int root = yaml_document_add_mapping(&writer.document, NULL, YAML_BLOCK_MAPPING_STYLE);
+    const int regions = put_mapping(&writer, root, "memory_map");
+    ARRAY_EACH (region, map) {
+        put_region_with_files(&writer, regions, region);
+    }
+    put_override(&writer, root, "initial_sp", 0, image->initial_sp);
+    put_override(&writer, root, "entry_point", 4, image->reset_vector);
+    put_symbols(&writer, root);
+
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    yaml_emitter_t emitter;
+    yaml_emitter_initialize(&emitter);
+    yaml_emitter_set_output_file(&emitter, stream);
+    yaml_emitter_set_unicode(&emitter, 1);
+    yaml_emitter_set_width(&emitter, -1);
+    writer.failed |= !yaml_emitter_dump(&emitter, &writer.document); /* frees the document */
+    yaml_emitter_delete(&emitter);
+    fclose(stream);
+    const bool written =
+        writer.failed ? error_set(err, ERR_INPUT, "give the firmware and its folders UTF-8 names",
+                                  "cannot write '%s': a name in it is not UTF-8", path)
+                      : file_write(path, text, size, err);
+    free(text);
+    return written;
+}

@@ -1,0 +1,270 @@
+/* ELF executables, through libelf. */
+#include <gelf.h>
+#include <string.h>
+
+#include "sim/input/loader.h"
+
+typedef struct {
+    GElf_Shdr header;
+    const char *name;
+} Section;
+
+typedef struct {
+    Loader *loader;
+    Elf *elf;
+    GElf_Ehdr header;
+    ARRAY(GElf_Phdr) loads;
+    ARRAY(Section) sections; /* by index */
+} ElfFile;
+
+static const struct {
+    unsigned machine;
+    const char *name;
+} MACHINES[] = {
+    {EM_386, "x86"},       {EM_X86_64, "x86-64"}, {EM_AARCH64, "AArch64"}, {EM_RISCV, "RISC-V"},
+    {EM_MSP430, "MSP430"}, {EM_AVR, "AVR"},       {EM_XTENSA, "Xtensa"},   {EM_MIPS, "MIPS"},
+    {EM_SPARC, "SPARC"},   {EM_PPC, "PowerPC"},   {EM_PPC64, "PowerPC"},
+};
+
+static const char TARGET_HINT[] =
+    "build for a little-endian Cortex-M0, M0+, M3, M4 or M7, such as with -mcpu=cortex-m4";
+
+static bool damaged(Error *err, const char *part)
+{
+    return error_set(err, ERR_INPUT, "build or copy the firmware again",
+                     "the ELF file is truncated or damaged: %s cannot be read", part);
+}
+
+static bool check_target(const GElf_Ehdr *header, Error *err)
+{
+    for (size_t i = 0; i < COUNT_OF(MACHINES); i++) {
+        if (header->e_machine == MACHINES[i].machine) {
+            return error_set(err, ERR_INPUT, TARGET_HINT,
+                             "it is an ELF file for %s, not for Arm Cortex-M", MACHINES[i].name);
+        }
+    }
+    if (header->e_machine != EM_ARM || header->e_ident[EI_CLASS] != ELFCLASS32) {
+        return error_set(err, ERR_INPUT, TARGET_HINT,
+                         "it is an ELF file for machine %u, not for 32-bit Arm Cortex-M",
+                         header->e_machine);
+    }
+    if (header->e_ident[EI_DATA] != ELFDATA2LSB) {
+        return error_set(err, ERR_INPUT, TARGET_HINT, "it is a big-endian Arm ELF file");
+    }
+    if (header->e_type != ET_EXEC) {
+        return error_set(err, ERR_INPUT, "link it at fixed addresses, and give the linker's output",
+                         "it is %s, not linked firmware",
+                         header->e_type == ET_REL   ? "an object file"
+                         : header->e_type == ET_DYN ? "a shared library or a relocatable program"
+                                                    : "a core dump or another special ELF file");
+    }
+    return true;
+}
+
+static bool in_file(const ElfFile *file, uint64_t offset, uint64_t size)
+{
+    return size == 0 || offset + size <= file->loader->size;
+}
+
+static bool read_program_headers(ElfFile *file, Error *err)
+{
+    for (int i = 0; i < file->header.e_phnum; i++) {
+        GElf_Phdr load;
+        if (!gelf_getphdr(file->elf, i, &load)) {
+            return damaged(err, "its program headers");
+        }
+        if (load.p_type != PT_LOAD) {
+            continue;
+        }
+        if (!in_file(file, load.p_offset, load.p_filesz)) {
+            return damaged(err, "a segment");
+        }
+        ARRAY_PUSH(&file->loads, load);
+    }
+    return true;
+}
+
+static bool read_section_headers(ElfFile *file, Error *err)
+{
+    for (size_t i = 0; i < file->header.e_shnum; i++) {
+        Section section;
+        if (!gelf_getshdr(elf_getscn(file->elf, i), &section.header)) {
+            return damaged(err, "its section headers");
+        }
+        if (section.header.sh_type != SHT_NOBITS &&
+            !in_file(file, section.header.sh_offset, section.header.sh_size)) {
+            return damaged(err, "a section");
+        }
+        const char *name = elf_strptr(file->elf, file->header.e_shstrndx, section.header.sh_name);
+        section.name = name ? name : "";
+        ARRAY_PUSH(&file->sections, section);
+    }
+    return true;
+}
+
+static bool takes_memory(const Section *section)
+{
+    return (section->header.sh_flags & SHF_ALLOC) && section->header.sh_size > 0;
+}
+
+/* Linkers may start the first segment with the ELF header and padding, which no chip is given. */
+static void add_segment(const ElfFile *file, const GElf_Phdr *load)
+{
+    const Span whole = {load->p_offset, load->p_filesz};
+    uint64_t start = UINT64_MAX, end = 0;
+    ARRAY_EACH (section, &file->sections) {
+        const GElf_Shdr *header = &section->header;
+        if (takes_memory(section) && header->sh_type != SHT_NOBITS &&
+            span_holds(whole, header->sh_offset)) {
+            start = MIN_OF(start, header->sh_offset);
+            end = MAX_OF(end, header->sh_offset + header->sh_size);
+        }
+    }
+    if (file->sections.count == 0) {
+        const uint64_t headers = file->header.e_phoff + file->header.e_phnum * sizeof(Elf32_Phdr);
+        start = whole.address ? whole.address : headers;
+        end = whole.address + whole.size;
+    }
+    if (start < end) {
+        image_add_segment(file->loader->image, load->p_paddr + (start - whole.address),
+                          file->loader->bytes + start, end - start);
+    }
+}
+
+static bool holds_variables(const Section *section)
+{
+    return takes_memory(section) &&
+           (!strcmp(section->name, ".data") || !strncmp(section->name, ".bss", strlen(".bss")));
+}
+
+/* Constructor lists, vector tables and reserved areas are often flagged writable though they stay
+ * in flash. A memory below SRAM with code that runs in place is flash, unless variables join it. */
+static bool is_in_flash(const ElfFile *file, uint64_t address)
+{
+    const uint64_t bank = layout_bank(address);
+    ARRAY_EACH (section, &file->sections) {
+        if (holds_variables(section) && layout_bank(section->header.sh_addr) == bank) {
+            return false;
+        }
+    }
+    ARRAY_EACH (load, &file->loads) {
+        if ((load->p_flags & PF_X) && load->p_vaddr == load->p_paddr &&
+            layout_bank(load->p_vaddr) == bank) {
+            return bank < LAYOUT_SRAM;
+        }
+    }
+    return false;
+}
+
+static void add_ram(Image *image, uint64_t address, uint64_t size)
+{
+    /* Some linker scripts lay empty sections over the peripherals, to name their registers. */
+    if (size > 0 && !layout_is_registers(address)) {
+        ARRAY_PUSH(&image->ram, (Span){address, MIN_OF(size, LAYOUT_SYSTEM - address)});
+    }
+}
+
+static void add_memory(const ElfFile *file)
+{
+    Image *image = file->loader->image;
+    ARRAY_EACH (load, &file->loads) {
+        add_segment(file, load);
+        if (file->sections.count == 0 && (load->p_flags & PF_W)) {
+            add_ram(image, load->p_vaddr, load->p_memsz);
+        } else if (load->p_vaddr != load->p_paddr) {
+            add_ram(image, load->p_vaddr, load->p_filesz);
+        }
+    }
+    ARRAY_EACH (section, &file->sections) {
+        const GElf_Shdr *header = &section->header;
+        const bool is_written = (header->sh_flags & SHF_WRITE) || header->sh_type == SHT_NOBITS;
+        if (takes_memory(section) && is_written && !is_in_flash(file, header->sh_addr)) {
+            add_ram(image, header->sh_addr, header->sh_size);
+        }
+        if (takes_memory(section) && vectors_is_table_name(section->name)) {
+            ARRAY_PUSH(&file->loader->named_tables, header->sh_addr);
+        }
+    }
+}
+
+static void add_symbol(const ElfFile *file, const GElf_Sym *entry, const char *name)
+{
+    const int type = GELF_ST_TYPE(entry->st_info);
+    if (!name[0] || name[0] == '$' || entry->st_shndx == SHN_UNDEF ||
+        (type != STT_FUNC && type != STT_OBJECT && type != STT_NOTYPE)) {
+        return;
+    }
+    Symbol symbol = {
+        .address = type == STT_FUNC ? entry->st_value & ~UINT64_C(1) : entry->st_value,
+        .size = entry->st_size,
+        .reach = entry->st_size,
+        .is_function = type == STT_FUNC,
+        .is_global = GELF_ST_BIND(entry->st_info) != STB_LOCAL,
+    };
+    if (entry->st_shndx < file->sections.count) {
+        const GElf_Shdr *home = &file->sections.items[entry->st_shndx].header;
+        if (!(home->sh_flags & SHF_ALLOC)) {
+            symbol.size = symbol.reach = 0;
+        } else if (!symbol.size &&
+                   span_holds((Span){home->sh_addr, home->sh_size}, symbol.address)) {
+            symbol.reach = home->sh_addr + home->sh_size - symbol.address;
+        }
+    }
+    symbol.name = text_format("%s", name);
+    ARRAY_PUSH(&file->loader->image->symbols, symbol);
+}
+
+static bool read_symbols(const ElfFile *file, size_t index, Error *err)
+{
+    Elf_Data *data = elf_getdata(elf_getscn(file->elf, index), NULL);
+    if (!data) {
+        return damaged(err, "its symbols");
+    }
+    GElf_Sym entry;
+    for (int i = 0; gelf_getsym(data, i, &entry); i++) {
+        const char *name =
+            elf_strptr(file->elf, file->sections.items[index].header.sh_link, entry.st_name);
+        if (!name) {
+            return damaged(err, "a symbol's name");
+        }
+        add_symbol(file, &entry, name);
+    }
+    return true;
+}
+
+static bool read_file(ElfFile *file, Error *err)
+{
+    if (!gelf_getehdr(file->elf, &file->header)) {
+        return damaged(err, "its header");
+    }
+    if (!check_target(&file->header, err) || !read_program_headers(file, err) ||
+        !read_section_headers(file, err)) {
+        return false;
+    }
+    Loader *loader = file->loader;
+    for (size_t i = 0; i < file->sections.count; i++) {
+        const GElf_Shdr *header = &file->sections.items[i].header;
+        if (header->sh_type == SHT_SYMTAB && !read_symbols(file, i, err)) {
+            return false;
+        }
+        if (header->sh_type == SHT_ARM_ATTRIBUTES && header->sh_size > 0 &&
+            !attributes_read(loader->bytes + header->sh_offset, header->sh_size,
+                             &loader->image->cpu, err)) {
+            return false;
+        }
+    }
+    add_memory(file);
+    loader->entry = file->header.e_entry ? file->header.e_entry | 1 : 0;
+    return true;
+}
+
+bool elf_load(Loader *loader, Error *err)
+{
+    elf_version(EV_CURRENT);
+    ElfFile file = {.loader = loader, .elf = elf_memory((char *)loader->bytes, loader->size)};
+    const bool loaded = read_file(&file, err);
+    ARRAY_FREE(&file.loads);
+    ARRAY_FREE(&file.sections);
+    elf_end(file.elf);
+    return loaded;
+}

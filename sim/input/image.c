@@ -1,0 +1,148 @@
+#include "sim/input/image.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "sim/input/config_data.h"
+#include "sim/input/loader.h"
+
+static const char FORMATS_HINT[] = "give the linked firmware as ELF, Intel HEX or a raw binary";
+
+/* Files that get mistaken for firmware, and must not be run as raw binaries. */
+static const struct {
+    const char *magic, *what;
+} FOREIGN_FORMATS[] = {
+    {"!<arch>\n", "an archive (a library or a package)"},
+    {"PK\x03\x04", "a ZIP archive"},
+    {"\x1f\x8b\x08", "a gzip archive"},
+    {"BC\xc0\xde", "LLVM bitcode"},
+    {"UF2\n", "a UF2 file"},
+    {"DfuSe", "a DfuSe file"},
+    {"MZ\x90", "a Windows program"},
+    {"\xff\xfe:", "Intel HEX saved as UTF-16 instead of ASCII"},
+    {"S00", "a Motorola S-record file"},
+};
+
+Segment *image_add_segment(Image *image, uint64_t address, const uint8_t *bytes, size_t size)
+{
+    uint8_t *copy = memcpy(alloc_zeroed(size, 1), bytes, size);
+    ARRAY_PUSH(&image->segments, (Segment){.address = address, .size = size, .bytes = copy});
+    return &image->segments.items[image->segments.count - 1];
+}
+
+const Segment *image_segment_at(const Image *image, uint64_t address)
+{
+    ARRAY_EACH (segment, &image->segments) {
+        if (span_holds((Span){segment->address, segment->size}, address)) {
+            return segment;
+        }
+    }
+    return NULL;
+}
+
+const uint8_t *image_bytes(const Image *image, uint64_t address, uint64_t size)
+{
+    const Segment *segment = image_segment_at(image, address);
+    if (!segment || size > segment->address + segment->size - address) {
+        return NULL;
+    }
+    return segment->bytes + (address - segment->address);
+}
+
+static int compare_segments(const void *left, const void *right)
+{
+    const Segment *a = left, *b = right;
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+static bool check_segments(Image *image, Error *err)
+{
+    if (image->segments.count == 0) {
+        return error_set(err, ERR_INPUT, FORMATS_HINT, "it holds no bytes to load");
+    }
+    qsort(image->segments.items, image->segments.count, sizeof(Segment), compare_segments);
+    uint64_t end = 0;
+    ARRAY_EACH (segment, &image->segments) {
+        if (segment->address < end) {
+            return error_set(err, ERR_INPUT, "link or place the parts so that they do not overlap",
+                             "two parts are loaded at 0x%08" PRIx64, segment->address);
+        }
+        end = segment->address + segment->size;
+        if (end > LAYOUT_END ||
+            (end > MAP_PRIVATE_BASE && segment->address < MAP_PRIVATE_BASE + MAP_PRIVATE_SIZE)) {
+            return error_set(err, ERR_INPUT, "check the load addresses",
+                             "the part at 0x%08" PRIx64 " runs into addresses that hold no memory",
+                             segment->address);
+        }
+    }
+    return true;
+}
+
+static bool load_contents(Loader *loader, Error *err)
+{
+    const char *text = (const char *)loader->bytes;
+    if (loader->size == 0) {
+        return error_set(err, ERR_INPUT, "build or copy the firmware again", "the file is empty");
+    }
+    if (strncmp(text, "\177ELF", 4) == 0) {
+        return elf_load(loader, err) && raw_load_companions(loader, err);
+    }
+    if (hex_recognise(text)) {
+        return hex_load(loader, err) && raw_load_companions(loader, err);
+    }
+    for (size_t i = 0; i < COUNT_OF(FOREIGN_FORMATS); i++) {
+        if (strncmp(text, FOREIGN_FORMATS[i].magic, strlen(FOREIGN_FORMATS[i].magic)) == 0) {
+            return error_set(err, ERR_INPUT, FORMATS_HINT, "it is %s", FOREIGN_FORMATS[i].what);
+        }
+    }
+    if (strlen(text) == loader->size) {
+        return error_set(err, ERR_INPUT, FORMATS_HINT, "it is a text file, and not Intel HEX");
+    }
+    return raw_load(loader, err);
+}
+
+Image *image_load(const char *path, const Config *config, Error *err)
+{
+    static const Config no_config = {0};
+    Loader loader = {.config = config ? config : &no_config};
+    loader.bytes = (uint8_t *)file_read(path, &loader.size, err);
+    if (!loader.bytes) {
+        return NULL;
+    }
+    Image *image = loader.image = alloc_zeroed(1, sizeof *image);
+    image->path = text_format("%s", path);
+    bool loaded = load_contents(&loader, err) && check_segments(image, err);
+    if (loaded) {
+        symbols_finish(image, loader.config);
+        loaded = vectors_find(&loader, err);
+    }
+    free(loader.bytes);
+    ARRAY_FREE(&loader.named_tables);
+    if (!loaded) {
+        error_prefix(err, "%s", path);
+        image_free(image);
+        return NULL;
+    }
+    return image;
+}
+
+void image_free(Image *image)
+{
+    if (!image) {
+        return;
+    }
+    ARRAY_EACH (segment, &image->segments) {
+        free(segment->bytes);
+        free(segment->file);
+    }
+    ARRAY_EACH (symbol, &image->symbols) {
+        free(symbol->name);
+    }
+    ARRAY_FREE(&image->segments);
+    ARRAY_FREE(&image->ram);
+    ARRAY_FREE(&image->symbols);
+    ARRAY_FREE(&image->by_name);
+    free(image->path);
+    free(image);
+}

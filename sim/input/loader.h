@@ -1,0 +1,47 @@
+/* sim/input/loader.h: the stages of image_load. Internal to sim/input. */
+#pragma once
+#include <string.h>
+
+#include "sim/input/layout.h"
+
+typedef struct {
+    Image *image;
+    const Config *config; /* never NULL */
+    uint8_t *bytes;       /* the file, with a NUL after it */
+    size_t size;
+    uint64_t entry;               /* the file's entry point with its Thumb bit, or 0 */
+    ARRAY(uint64_t) named_tables; /* sections named like vector tables */
+} Loader;
+
+static inline const char *skip_byte_order_mark(const char *text)
+{
+    return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
+}
+
+/* Copies the bytes. The result is valid until the next call. */
+Segment *image_add_segment(Image *image, uint64_t address, const uint8_t *bytes, size_t size);
+/* NULL where the image loads nothing. */
+const Segment *image_segment_at(const Image *image, uint64_t address);
+
+bool elf_load(Loader *loader, Error *err);
+/* Reads the core from the contents of .ARM.attributes, and refuses those that we do not run. */
+bool attributes_read(const uint8_t *bytes, size_t size, CpuModel *cpu, Error *err);
+
+bool hex_recognise(const char *text);
+bool hex_load(Loader *loader, Error *err);
+
+bool raw_load(Loader *loader, Error *err);
+/* For ELF and Intel HEX: adds the other files that the config's regions name. */
+bool raw_load_companions(Loader *loader, Error *err);
+/* Where a raw binary that starts with its vector table was linked. */
+bool raw_infer_base(const uint8_t *bytes, size_t size, uint64_t *base, Error *err);
+
+/* Sorts and indexes the symbols, with the config's. Labels come with the most they may reach. */
+void symbols_finish(Image *image, const Config *config);
+/* image_resolve that also gives the symbol, or NULL for a number. */
+bool symbols_resolve(const Image *image, const char *text, uint64_t *address, const Symbol **symbol,
+                     Error *err);
+
+bool vectors_is_table_name(const char *name);
+/* Sets vector_table, initial_sp and reset_vector. */
+bool vectors_find(Loader *loader, Error *err);

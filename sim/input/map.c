@@ -1,0 +1,290 @@
+#include "sim/input/map.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "sim/input/config_data.h"
+#include "sim/input/layout.h"
+
+enum { IMAGE_PAGE = 4096, MEMORY_LIMIT = 1 << 30 };
+
+static uint64_t end_of(const Region *region)
+{
+    return region->base + region->size;
+}
+
+static Region rounded_out(Region region, uint64_t page)
+{
+    const uint64_t end = (end_of(&region) + page - 1) / page * page;
+    region.base -= region.base % page;
+    region.size = end - region.base;
+    return region;
+}
+
+/* Unmaps the addresses, cutting the regions that have some of them. */
+static void erase(MemoryMap *map, uint64_t base, uint64_t end)
+{
+    MemoryMap kept = {0};
+    ARRAY_EACH (region, map) {
+        Region part = *region;
+        if (region->base < base) {
+            part.size = MIN_OF(end_of(region), base) - part.base;
+            ARRAY_PUSH(&kept, part);
+        }
+        if (end_of(region) > end) {
+            part.base = MAX_OF(region->base, end);
+            part.size = end_of(region) - part.base;
+            ARRAY_PUSH(&kept, part);
+        }
+    }
+    ARRAY_FREE(map);
+    *map = kept;
+}
+
+/* Later regions cover earlier ones. */
+static void paint(MemoryMap *map, Region region)
+{
+    erase(map, region.base, end_of(&region));
+    ARRAY_PUSH(map, region);
+}
+
+static void paint_span(MemoryMap *map, RegionKind kind, Span span)
+{
+    static const Region KINDS[] = {
+        [REGION_FLASH] = {.name = "flash", .kind = REGION_FLASH, .executable = true},
+        [REGION_RAM] = {.name = "ram", .kind = REGION_RAM, .executable = true},
+        [REGION_MMIO] = {.name = "mmio", .kind = REGION_MMIO},
+    };
+    Region region = KINDS[kind];
+    region.base = span.address;
+    region.size = span.size;
+    paint(map, rounded_out(region, IMAGE_PAGE));
+}
+
+typedef ARRAY(Span) Spans;
+
+static bool is_in_sram(const Segment *segment)
+{
+    return segment->address >= LAYOUT_SRAM && segment->address < LAYOUT_PERIPHERALS;
+}
+
+/* What the image certainly uses as RAM. The stack shows only its top. */
+static void add_ram_uses(Spans *uses, const Image *image)
+{
+    ARRAY_EACH (span, &image->ram) {
+        ARRAY_PUSH(uses, *span);
+    }
+    ARRAY_EACH (segment, &image->segments) {
+        if (is_in_sram(segment)) {
+            ARRAY_PUSH(uses, (Span){segment->address, segment->size});
+        }
+    }
+    ARRAY_PUSH(uses, (Span){image->initial_sp - 1, 1});
+}
+
+/* From the bank's start, where the image names nothing below its stack in that bank. */
+static void paint_stack(MemoryMap *map, const Image *image)
+{
+    const uint64_t top = image->initial_sp - 1;
+    Spans uses = {0};
+    add_ram_uses(&uses, image);
+    bool has_floor = false;
+    ARRAY_EACH (use, &uses) {
+        has_floor |= layout_bank(use->address) == layout_bank(top) && use->address < top;
+    }
+    ARRAY_FREE(&uses);
+    if (!has_floor) {
+        const uint64_t floor = layout_bank(top) <= top ? layout_bank(top) : LAYOUT_LOW_SRAM;
+        paint_span(map, REGION_RAM, (Span){floor, image->initial_sp - floor});
+    }
+}
+
+/* The heap and the stack lie between the named parts of a bank. */
+static void paint_gaps(MemoryMap *map, const Spans *uses)
+{
+    ARRAY_EACH (use, uses) {
+        uint64_t lowest = use->address;
+        ARRAY_EACH (other, uses) {
+            if (layout_bank(other->address) == layout_bank(use->address)) {
+                lowest = MIN_OF(lowest, other->address);
+            }
+        }
+        paint_span(map, REGION_RAM, (Span){lowest, use->address + use->size - lowest});
+    }
+}
+
+static void paint_images(MemoryMap *map, const Image *const *images, size_t image_count)
+{
+    paint_span(map, REGION_MMIO,
+               (Span){LAYOUT_PERIPHERALS, LAYOUT_EXTERNAL_RAM - LAYOUT_PERIPHERALS});
+    paint_span(map, REGION_MMIO, (Span){LAYOUT_DEVICES, LAYOUT_SYSTEM - LAYOUT_DEVICES});
+    Spans uses = {0};
+    for (size_t i = 0; i < image_count; i++) {
+        add_ram_uses(&uses, images[i]);
+        paint_stack(map, images[i]);
+    }
+    paint_gaps(map, &uses);
+    for (size_t i = 0; i < image_count; i++) {
+        ARRAY_EACH (segment, &images[i]->segments) {
+            paint_span(map, REGION_FLASH, (Span){segment->address, segment->size});
+        }
+    }
+    ARRAY_EACH (use, &uses) {
+        paint_span(map, REGION_RAM, *use);
+    }
+    ARRAY_FREE(&uses);
+}
+
+static Region region_from(const ConfigRegion *given)
+{
+    Region region = {.base = given->base.value, .size = given->size.value};
+    region.kind = given->kind;
+    region.executable = given->executable;
+    snprintf(region.name, sizeof region.name, "%s", given->name);
+    return rounded_out(region, MAP_PAGE);
+}
+
+static bool check_overlap(const ConfigRegion *a, const ConfigRegion *b, Error *err)
+{
+    const Region left = region_from(a), right = region_from(b);
+    if (left.base >= end_of(&right) || right.base >= end_of(&left) ||
+        (a->kind == b->kind && a->executable == b->executable)) {
+        return true;
+    }
+    const ConfigRegion *upper = a->overlay ? a : b;
+    if (a->overlay != b->overlay && region_from(upper).size == upper->size.value) {
+        return true;
+    }
+    return error_set(err, ERR_INPUT,
+                     "start and end both on multiples of 0x400; if one is meant to cover the "
+                     "other, also give it `overlay: true`",
+                     "%s: regions '%s' and '%s' differ in kind or permissions but share the 1 KiB "
+                     "page at 0x%08" PRIx64,
+                     b->where, a->name, b->name, MAX_OF(left.base, right.base));
+}
+
+static bool paint_config(MemoryMap *map, const Config *config, Error *err)
+{
+    for (size_t i = config->regions.count; i-- > 0;) { /* so that the first name stays */
+        const ConfigRegion *region = &config->regions.items[i];
+        for (const ConfigRegion *other = config->regions.items; other < region; other++) {
+            if (!check_overlap(other, region, err)) {
+                return false;
+            }
+        }
+        paint(map, region_from(region));
+    }
+    ARRAY_EACH (region, &config->regions) {
+        if (region->overlay) {
+            paint(map, region_from(region));
+        }
+    }
+    return true;
+}
+
+static int compare_regions(const void *left, const void *right)
+{
+    const Region *a = left, *b = right;
+    return (a->base > b->base) - (a->base < b->base);
+}
+
+/* Sorts the map, joins the pieces of each region, and gives every region its own name. */
+static void tidy(MemoryMap *map)
+{
+    if (map->count == 0) {
+        return;
+    }
+    qsort(map->items, map->count, sizeof(Region), compare_regions);
+    Region *last = map->items;
+    for (const Region *next = last + 1; next < map->items + map->count; next++) {
+        if (end_of(last) == next->base && last->kind == next->kind &&
+            last->executable == next->executable && strcmp(last->name, next->name) == 0) {
+            last->size += next->size;
+        } else {
+            *++last = *next;
+        }
+    }
+    map->count = (size_t)(last - map->items) + 1;
+    ARRAY_EACH (region, map) {
+        for (const Region *other = map->items; other < region; other++) {
+            if (strcmp(other->name, region->name) == 0) {
+                const Region twin = *other;
+                snprintf(region->name, sizeof region->name, "%.40s_%08" PRIx64, twin.name,
+                         region->base);
+            }
+        }
+    }
+}
+
+static bool check_size(const MemoryMap *map, Error *err)
+{
+    uint64_t total = 0;
+    ARRAY_EACH (region, map) {
+        total += region->kind == REGION_MMIO ? 0 : region->size;
+    }
+    return total <= MEMORY_LIMIT ||
+           error_set(err, ERR_INPUT,
+                     "give a config with the chip's real sizes, and start the names of peripheral "
+                     "regions with `mmio`",
+                     "the map has %" PRIu64 " MiB of flash and RAM; the limit is 1024",
+                     total >> 20);
+}
+
+static bool check_covered(const MemoryMap *map, const Image *image, const Segment *segment,
+                          Error *err)
+{
+    const uint64_t end = segment->address + segment->size;
+    uint64_t at = segment->address;
+    const Region *region = NULL;
+    while (at < end && (region = map_find(map, at)) && region->kind != REGION_MMIO) {
+        at = end_of(region);
+    }
+    if (at >= end) {
+        return true;
+    }
+    const Region needed = rounded_out((Region){.base = at, .size = end - at}, MAP_PAGE);
+    char hint[sizeof err->hint];
+    snprintf(hint, sizeof hint,
+             "%sadd this line under the config's memory_map: `image_%08" PRIx64
+             ": {base_addr: 0x%08" PRIx64 ", size: 0x%" PRIx64 ", permissions: %s}`",
+             region ? "move that MMIO region away, and " : "", needed.base, needed.base,
+             needed.size, is_in_sram(segment) ? "rwx" : "r-x");
+    return error_set(err, ERR_INPUT, hint,
+                     "%s loads bytes at 0x%08" PRIx64 "-0x%08" PRIx64 ", where the config has %s",
+                     image->path, at, end - 1, region ? "MMIO" : "no flash or RAM");
+}
+
+bool map_build(MemoryMap *map, const Image *const *images, size_t image_count, const Config *config,
+               Error *err)
+{
+    *map = (MemoryMap){0};
+    bool built = true;
+    if (config && config->regions.count > 0) {
+        built = paint_config(map, config, err);
+    } else {
+        paint_images(map, images, image_count);
+    }
+    erase(map, MAP_PRIVATE_BASE, MAP_PRIVATE_BASE + MAP_PRIVATE_SIZE);
+    tidy(map);
+    built = built && check_size(map, err);
+    for (size_t i = 0; i < image_count; i++) {
+        ARRAY_EACH (segment, &images[i]->segments) {
+            built = built && check_covered(map, images[i], segment, err);
+        }
+    }
+    if (!built) {
+        ARRAY_FREE(map);
+    }
+    return built;
+}
+
+const Region *map_find(const MemoryMap *map, uint64_t address)
+{
+    ARRAY_EACH (region, map) {
+        if (address - region->base < region->size) {
+            return region;
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,198 @@
+/* Raw binaries: the firmware itself, and the other files that a config's regions name. */
+#include <fnmatch.h>
+#include <glob.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "sim/input/config_data.h"
+#include "sim/input/loader.h"
+
+typedef struct {
+    const char *path;
+    const uint8_t *bytes;
+    size_t size;
+} RawFile;
+
+static void add_part(Image *image, const RawFile *file, uint64_t address, uint64_t offset,
+                     uint64_t size)
+{
+    Segment *segment = image_add_segment(image, address, file->bytes + offset, size);
+    segment->file = text_format("%s", file->path);
+    segment->file_offset = offset;
+    segment->ends_file = offset + size == file->size;
+}
+
+static bool name_same_file(const ConfigRegion *a, const ConfigRegion *b)
+{
+    return a == b || (a->file && b->file && strcmp(a->file, b->file) == 0);
+}
+
+static bool place(const Loader *loader, const ConfigRegion *region, const RawFile *file, Error *err)
+{
+    const uint64_t offset = region->file_offset.value;
+    if (offset >= file->size) {
+        return error_set(err, ERR_INPUT, "check the region's `file` and `file_offset`",
+                         "%s: region '%s' starts at byte %" PRIu64 " of %s, which has only %zu",
+                         region->where, region->name, offset, file->path, file->size);
+    }
+    /* A file that one region holds is never cut silently: the map reports what does not fit. */
+    uint64_t limit = UINT64_MAX;
+    ARRAY_EACH (other, &loader->config->regions) {
+        if (other != region && name_same_file(other, region)) {
+            limit = region->size.value - region->load_offset.value;
+        }
+    }
+    limit = region->file_size.given ? region->file_size.value : limit;
+    add_part(loader->image, file, config_load_address(region), offset,
+             MIN_OF(file->size - offset, limit));
+    return true;
+}
+
+static char *find_file(const ConfigRegion *region, Error *err)
+{
+    if (access(region->file, F_OK) == 0) {
+        return text_format("%s", region->file);
+    }
+    glob_t matches = {0};
+    glob(region->file, 0, NULL, &matches);
+    char *path = matches.gl_pathc == 1 ? text_format("%s", matches.gl_pathv[0]) : NULL;
+    if (!path) {
+        error_set(err, ERR_INPUT, "make `file` name one file, from the config's folder",
+                  "%s: region '%s' loads '%s', which matches %zu files", region->where,
+                  region->name, region->file, matches.gl_pathc);
+    }
+    globfree(&matches);
+    return path;
+}
+
+static bool place_companion(const Loader *loader, const ConfigRegion *region, Error *err)
+{
+    char *path = find_file(region, err);
+    size_t size = 0;
+    char *bytes = path ? file_read(path, &size, err) : NULL;
+    const bool placed =
+        bytes && place(loader, region, &(RawFile){path, (const uint8_t *)bytes, size}, err);
+    free(bytes);
+    free(path);
+    return placed;
+}
+
+/* The region's file stands for the firmware if the image has bytes where that file would go. */
+static bool is_filled(const Image *image, size_t own_segments, const ConfigRegion *region)
+{
+    const uint64_t start = config_load_address(region);
+    const uint64_t end = region->file_size.given ? start + region->file_size.value
+                                                 : region->base.value + region->size.value;
+    for (size_t i = 0; i < own_segments; i++) {
+        const Segment *segment = &image->segments.items[i];
+        if (segment->address < end && segment->address + segment->size > start) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool raw_load_companions(Loader *loader, Error *err)
+{
+    const Image *image = loader->image;
+    const size_t own_segments = image->segments.count;
+    ARRAY_EACH (region, &loader->config->regions) {
+        if (!region->file || is_filled(image, own_segments, region)) {
+            continue;
+        }
+        bool is_firmware = false;
+        ARRAY_EACH (other, &loader->config->regions) {
+            is_firmware |= name_same_file(other, region) && is_filled(image, own_segments, other);
+        }
+        if (is_firmware) {
+            error_warn("%s: region '%s' stays empty: %s replaces its file, and loads nothing there",
+                       region->where, region->name, image->path);
+        } else if (!place_companion(loader, region, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* How clearly the config means this region for the firmware, weakest first. */
+typedef enum {
+    CLAIM_NONE,
+    CLAIM_EXECUTABLE,
+    CLAIM_EXECUTABLE_FLASH,
+    CLAIM_PLACEMENT_KEYS,
+    CLAIM_EXECUTABLE_FILE,
+    CLAIM_FILE_NAME,
+} Claim;
+
+static Claim claim_of(const ConfigRegion *region, const char *path)
+{
+    if (region->file && (strcmp(basename(region->file), basename(path)) == 0 ||
+                         fnmatch(basename(region->file), basename(path), 0) == 0)) {
+        return CLAIM_FILE_NAME;
+    }
+    if (region->file) {
+        return region->executable ? CLAIM_EXECUTABLE_FILE : CLAIM_NONE;
+    }
+    if (region->is_entry || region->ivt_offset.given || region->load_offset.given ||
+        region->file_offset.given) {
+        return CLAIM_PLACEMENT_KEYS;
+    }
+    if (!region->executable) {
+        return CLAIM_NONE;
+    }
+    return region->kind == REGION_FLASH ? CLAIM_EXECUTABLE_FLASH : CLAIM_EXECUTABLE;
+}
+
+/* The region for the firmware, or NULL where it goes to the address that it shows itself. */
+static bool choose_home(const Loader *loader, const ConfigRegion **home, uint64_t *base, Error *err)
+{
+    Claim best = CLAIM_NONE;
+    const ConfigRegion *rival = NULL;
+    *home = NULL;
+    ARRAY_EACH (region, &loader->config->regions) {
+        const Claim claim = claim_of(region, loader->image->path);
+        if (claim > best) {
+            best = claim;
+            *home = region;
+            rival = NULL;
+        } else if (*home && claim == best && !name_same_file(region, *home)) {
+            rival = region;
+        }
+    }
+    /* Behind a bootloader, firmware does not start where its flash does. */
+    if (best < CLAIM_PLACEMENT_KEYS && raw_infer_base(loader->bytes, loader->size, base, err)) {
+        *home = NULL;
+        return true;
+    }
+    if (rival) {
+        return error_set(err, ERR_INPUT,
+                         "give its region a `file` that matches its name, such as \"app-*.bin\"",
+                         "%s: this raw binary could go in region '%s' or in '%s'", rival->where,
+                         (*home)->name, rival->name);
+    }
+    return *home != NULL;
+}
+
+bool raw_load(Loader *loader, Error *err)
+{
+    const RawFile firmware = {loader->image->path, loader->bytes, loader->size};
+    const ConfigRegion *home;
+    uint64_t base = 0;
+    if (!choose_home(loader, &home, &base, err)) {
+        return false;
+    }
+    if (!home) {
+        add_part(loader->image, &firmware, base, 0, firmware.size);
+    }
+    ARRAY_EACH (region, &loader->config->regions) {
+        const bool placed = home && name_same_file(region, home)
+                                ? place(loader, region, &firmware, err)
+                                : !region->file || place_companion(loader, region, err);
+        if (!placed) {
+            return false;
+        }
+    }
+    return true;
+}
