@@ -72,7 +72,8 @@ bool engine_run(Engine *engine, const Site *sites, size_t count, Outcome *outcom
     Machine *m = &engine->machine;
     machine_restore(m, &engine->reset);
     for (size_t i = 0; i < count; i++) {
-        if ((i == 0 || sites[i].step != sites[i - 1].step) && !move_fork(engine, sites[i].step, err)) {
+        if ((i == 0 || sites[i].step != sites[i - 1].step) &&
+            !move_fork(engine, sites[i].step, err)) {
             return false;
         }
         machine_arm(m, sites[i].flip);

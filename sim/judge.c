@@ -13,9 +13,11 @@ static void note_access(Machine *m, const Reference *reference)
 static bool reads_too_long(const State *state, const Reference *reference)
 {
     if (state->writes < reference->writes.count) {
-        return state->reads >= reference->writes.items[state->writes].reads_before + reference->limits.hang_reads;
+        return state->reads >=
+               reference->writes.items[state->writes].reads_before + reference->limits.hang_reads;
     }
-    return reference->outputs.count && state->reads >= reference->reads.count + reference->limits.hang_reads;
+    return reference->outputs.count &&
+           state->reads >= reference->reads.count + reference->limits.hang_reads;
 }
 
 static uint32_t judge_read(Machine *m, uint32_t address, uint32_t size)
@@ -29,7 +31,8 @@ static uint32_t judge_read(Machine *m, uint32_t address, uint32_t size)
     if (!row) {
         return machine_stop(m, STOP_NO_READ_ROW);
     }
-    const Transfer *due = state->reads < reference->reads.count ? &reference->reads.items[state->reads] : NULL;
+    const Transfer *due =
+        state->reads < reference->reads.count ? &reference->reads.items[state->reads] : NULL;
     if (!due || due->pc != m->pc || due->address != address || due->size != size) {
         state->outcome.flags |= FLAG_READ;
     }
@@ -41,7 +44,8 @@ static void judge_write(Machine *m, uint32_t address, uint32_t size, uint32_t va
 {
     const Reference *reference = m->context;
     State *state = &m->state;
-    const Transfer *due = state->writes < reference->writes.count ? &reference->writes.items[state->writes] : NULL;
+    const Transfer *due =
+        state->writes < reference->writes.count ? &reference->writes.items[state->writes] : NULL;
     if (!due || due->address != address || due->size != size || due->value != value) {
         state->outcome.flags |= FLAG_WRITE;
         state->outcome.verdict = VERDICT_CORRUPT;

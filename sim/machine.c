@@ -143,7 +143,8 @@ static bool tests_for_idle(const Machine *m, const Insn *insn)
 
 static bool enters_idle_function(const Machine *m)
 {
-    const Insn *next = m->has_idle_functions ? memory_slot(&m->memory, m->state.cpu.r[REG_PC]) : NULL;
+    const Insn *next =
+        m->has_idle_functions ? memory_slot(&m->memory, m->state.cpu.r[REG_PC]) : NULL;
     return next && (next->marks & MARK_IDLE_FUNCTION);
 }
 

@@ -80,7 +80,8 @@ static inline uint32_t memory_address(const Memory *memory, uint32_t offset)
 static inline Insn *memory_slot(const Memory *memory, uint32_t address)
 {
     const uint32_t page = memory_page(memory, address);
-    return (page & PAGE_EXECUTE) && !(address & 1) ? &memory->slots[page_offset(page, address) / 2] : NULL;
+    return (page & PAGE_EXECUTE) && !(address & 1) ? &memory->slots[page_offset(page, address) / 2]
+                                                   : NULL;
 }
 
 /* Whether both ends of an access have the permission. */

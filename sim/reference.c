@@ -29,7 +29,8 @@ static void end_quiet(Recorder *recorder, uint64_t steps)
 {
     Words *longest = &recorder->reference->longest_quiet;
     const uint64_t quiet = steps > recorder->quiet_since ? steps - recorder->quiet_since : 0;
-    longest->items[longest->count - 1] = (uint32_t)MAX_OF(longest->items[longest->count - 1], quiet);
+    longest->items[longest->count - 1] =
+        (uint32_t)MAX_OF(longest->items[longest->count - 1], quiet);
 }
 
 static Transfer transfer(const Machine *m, uint32_t address, uint32_t size, uint32_t value)
@@ -37,7 +38,8 @@ static Transfer transfer(const Machine *m, uint32_t address, uint32_t size, uint
     Recorder *recorder = m->context;
     end_quiet(recorder, m->state.steps - 1);
     recorder->quiet_since = m->state.steps;
-    return (Transfer){(uint32_t)m->state.steps - 1, m->pc, address, value, m->state.reads, (uint8_t)size};
+    return (Transfer){
+        (uint32_t)m->state.steps - 1, m->pc, address, value, m->state.reads, (uint8_t)size};
 }
 
 static uint32_t record_read(Machine *m, uint32_t address, uint32_t size)
@@ -48,7 +50,8 @@ static uint32_t record_read(Machine *m, uint32_t address, uint32_t size)
         return machine_fault(m, STOP_NO_READ_ROW, address);
     }
     ARRAY_PUSH(&reference->reads, transfer(m, address, size, row->value));
-    if (row != &reference->rows->items[m->state.cursor] || row->address != address || row->size != size) {
+    if (row != &reference->rows->items[m->state.cursor] || row->address != address ||
+        row->size != size) {
         return machine_fault(m, STOP_WRONG_ROW, address);
     }
     return feed_take_read(m, reference->rows, row);

@@ -19,11 +19,12 @@ static bool explain_wrong_row(const Reference *reference, const Machine *m, Erro
     } else {
         snprintf(expected, sizeof expected, "irq %u, which waits for the core to idle", row->value);
     }
-    return error_set(err, ERR_INPUT,
-                     "use a case recorded for this firmware (flipmeter explore makes one), or mend "
-                     "the row; if the firmware idles in its own way, name the function with --idle",
-                     "line %u of the case is %s, but the firmware makes a %u-byte read of 0x%08x at %s",
-                     row->line, expected, read->size, read->address, place(reference, m->pc).text);
+    return error_set(
+        err, ERR_INPUT,
+        "use a case recorded for this firmware (flipmeter explore makes one), or mend "
+        "the row; if the firmware idles in its own way, name the function with --idle",
+        "line %u of the case is %s, but the firmware makes a %u-byte read of 0x%08x at %s",
+        row->line, expected, read->size, read->address, place(reference, m->pc).text);
 }
 
 static bool explain_bad_access(const Reference *reference, const Machine *m, Error *err)
@@ -92,11 +93,12 @@ bool reference_check(const Reference *reference, const Machine *m, Error *err)
 {
     switch (reference->end) {
     case STOP_NONE:
-        return error_set(err, ERR_INPUT,
-                         "say where it ends with --end, name its idle function with --idle, or "
-                         "raise --max-steps",
-                         "the reference run never ends: after %llu steps it is still running, at %s",
-                         (unsigned long long)reference->limits.max_steps, place(reference, m->pc).text);
+        return error_set(
+            err, ERR_INPUT,
+            "say where it ends with --end, name its idle function with --idle, or "
+            "raise --max-steps",
+            "the reference run never ends: after %llu steps it is still running, at %s",
+            (unsigned long long)reference->limits.max_steps, place(reference, m->pc).text);
     case STOP_WRONG_ROW:
         return explain_wrong_row(reference, m, err);
     case STOP_BAD_READ:
@@ -109,24 +111,29 @@ bool reference_check(const Reference *reference, const Machine *m, Error *err)
         return explain_crash(reference, m, err);
     }
     if (reference->start_step == UINT32_MAX) {
-        return error_set(err, ERR_INPUT, early_end_remedy(reference, "choose another --start, or a longer case"),
+        return error_set(err, ERR_INPUT,
+                         early_end_remedy(reference, "choose another --start, or a longer case"),
                          "the reference run ends with %s at %s, before it reaches the start at %s",
                          stop_describe(reference->end), place(reference, m->pc).text,
                          place(reference, reference->firmware->start).text);
     }
     if (reference->writes.count == 0 && reference->outputs.count == 0) {
-        return error_set(err, ERR_INPUT, early_end_remedy(reference, "name the firmware's result with --output SYMBOL"),
-                         "the reference run makes no MMIO write and has no output, so no flip could "
-                         "fail; it ends with %s at %s",
-                         stop_describe(reference->end), place(reference, m->pc).text);
+        return error_set(
+            err, ERR_INPUT,
+            early_end_remedy(reference, "name the firmware's result with --output SYMBOL"),
+            "the reference run makes no MMIO write and has no output, so no flip could "
+            "fail; it ends with %s at %s",
+            stop_describe(reference->end), place(reference, m->pc).text);
     }
     return true;
 }
 
 /* The access after `reads` reads and `writes` writes, or NULL at the end. */
-static const Transfer *next_transfer(const Reference *reference, size_t reads, size_t writes, bool *is_write)
+static const Transfer *next_transfer(const Reference *reference, size_t reads, size_t writes,
+                                     bool *is_write)
 {
-    *is_write = writes < reference->writes.count && reference->writes.items[writes].reads_before == reads;
+    *is_write =
+        writes < reference->writes.count && reference->writes.items[writes].reads_before == reads;
     if (*is_write) {
         return &reference->writes.items[writes];
     }
@@ -138,7 +145,8 @@ static void describe_transfer(char *text, size_t size, const Reference *referenc
 {
     if (transfer) {
         snprintf(text, size, "makes a %u-byte %s 0x%08x at %s", transfer->size,
-                 is_write ? "write to" : "read of", transfer->address, place(reference, transfer->pc).text);
+                 is_write ? "write to" : "read of", transfer->address,
+                 place(reference, transfer->pc).text);
     } else {
         snprintf(text, size, "ends with %s at %s", stop_describe(reference->end),
                  place(reference, reference->path.items[reference->steps - 1]).text);
@@ -166,11 +174,12 @@ bool reference_match(const Reference *first, const Reference *other, const char 
             char found[300];
             describe_transfer(wanted, sizeof wanted, first, want, wants_write);
             describe_transfer(found, sizeof found, other, got, is_write);
-            return error_set(err, ERR_INPUT,
-                             "flavors must be builds of one source that make the same MMIO accesses; "
-                             "run unrelated firmware in separate campaigns",
-                             "%s departs from the first flavor at MMIO event %zu: it %s, where the first %s",
-                             label, reads + writes + 1, found, wanted);
+            return error_set(
+                err, ERR_INPUT,
+                "flavors must be builds of one source that make the same MMIO accesses; "
+                "run unrelated firmware in separate campaigns",
+                "%s departs from the first flavor at MMIO event %zu: it %s, where the first %s",
+                label, reads + writes + 1, found, wanted);
         }
         if (is_write && want->value != got->value && differing++ == 0) {
             first_differing_pc = got->pc;

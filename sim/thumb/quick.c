@@ -19,16 +19,15 @@ enum { MOST_STEPS = PATH_PADDING, MOST_STORES_PER_STEP = 32 };
     goto *table[i->quick];
 
 #define PLAIN_OF_SIZE(name, call, size)                                                            \
-    name##_##size : if (!(call)) {                                                                 \
+    name##_##size : if (!(call))                                                                   \
+    {                                                                                              \
         goto leave;                                                                                \
     }                                                                                              \
     GO_ON(i + (size) / 2, h->pc + (size))
 
 #define BRANCH_OF_SIZE(name, taken, size)                                                          \
-    name##_##size : if (taken) {                                                                   \
-        GO_ON(i + ((int32_t)i->imm >> 1), h->pc + i->imm)                                          \
-    }                                                                                              \
-    GO_ON(i + (size) / 2, h->pc + (size))
+    name##_##size : if (taken){GO_ON(i + ((int32_t)i->imm >> 1), h->pc + i->imm)} GO_ON(           \
+                        i + (size) / 2, h->pc + (size))
 
 #define JUMP(name, call)                                                                           \
     name##_2 : name##_4 : target = (call);                                                         \
@@ -46,16 +45,23 @@ enum { MOST_STEPS = PATH_PADDING, MOST_STORES_PER_STEP = 32 };
 static uint32_t run_forms(Machine *m, const Insn *i, uint32_t budget)
 {
     static const void *const forms[] = {&&leave, &&leave, &&it, &&it,
-        QUICK_PLAIN_FORMS(LABELS) QUICK_BRANCH_FORMS(LABELS) QUICK_JUMP_FORMS(LABELS)};
+                                        QUICK_PLAIN_FORMS(LABELS) QUICK_BRANCH_FORMS(LABELS)
+                                            QUICK_JUMP_FORMS(LABELS)};
     static const void *const it_gate[] = {[0 ... UINT8_MAX] = &&in_it};
 
     State *state = &m->state;
     Memory *memory = &m->memory;
-    Hot hot = {m, &state->cpu, memory->pages, memory->bytes, memory->log.items + memory->log.count,
-               state->cpu.r[REG_PC], 0};
+    Hot hot = {m,
+               &state->cpu,
+               memory->pages,
+               memory->bytes,
+               memory->log.items + memory->log.count,
+               state->cpu.r[REG_PC],
+               0};
     Hot *const h = &hot;
     /* Once the path differs, any stretch of it will do to compare with. */
-    const uint32_t *const path_end = m->path + (state->outcome.flags & FLAG_PATH ? 0 : state->steps) + budget;
+    const uint32_t *const path_end =
+        m->path + (state->outcome.flags & FLAG_PATH ? 0 : state->steps) + budget;
     uint32_t strayed = 0;
     ptrdiff_t step = -(ptrdiff_t)budget;
     volatile ptrdiff_t gated_step = 1; /* volatile keeps these two out of registers */
@@ -108,7 +114,8 @@ void quick_advance(Machine *m, uint64_t until)
     if (slot && slot->quick && !state->must_poll && m->flip.kind == FLIP_NONE) {
         const uint64_t last = MIN_OF(until - 1, state->deadline);
         const uint32_t budget = (uint32_t)MIN_OF(last - state->steps + 1, MOST_STEPS);
-        ARRAY_RESERVE(&m->memory.log, m->memory.log.count + (size_t)MOST_STEPS * MOST_STORES_PER_STEP);
+        ARRAY_RESERVE(&m->memory.log,
+                      m->memory.log.count + (size_t)MOST_STEPS * MOST_STORES_PER_STEP);
         const uint32_t made = run_forms(m, slot, budget);
         state->steps += made;
         if (made && (made == budget || m->has_idle_functions)) {

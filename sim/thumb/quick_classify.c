@@ -25,7 +25,8 @@ static uint32_t move_form(const Insn *insn)
 static uint32_t alu_form(const Insn *insn, bool sets_flags, uint32_t otherwise)
 {
     const bool is_constant = insn->rm == REG_NONE;
-    const uint32_t first = QUICK_AND_IMM + (uint32_t)(insn->op - OP_AND) * (QUICK_BIC_IMM - QUICK_AND_IMM);
+    const uint32_t first =
+        QUICK_AND_IMM + (uint32_t)(insn->op - OP_AND) * (QUICK_BIC_IMM - QUICK_AND_IMM);
     if (insn->rd == REG_NONE) {
         if (insn->op == OP_SUB && insn->amount == 0) {
             return is_constant ? QUICK_CMP_IMM : QUICK_CMP_REG;
@@ -55,14 +56,17 @@ static uint32_t alu_form(const Insn *insn, bool sets_flags, uint32_t otherwise)
 static uint32_t single_form(const Insn *insn)
 {
     const bool writes_back = insn->flags & INSN_WRITEBACK;
-    if (insn->rd == REG_PC || insn->rd == REG_SP || (writes_back && insn->rn == REG_SP && insn->imm % 4)) {
+    if (insn->rd == REG_PC || insn->rd == REG_SP ||
+        (writes_back && insn->rn == REG_SP && insn->imm % 4)) {
         return QUICK_NONE;
     }
     if (insn->rn == REG_PC) {
         return insn->variant == 4 ? QUICK_LDR_LITERAL : QUICK_NONE;
     }
-    const uint32_t first = (insn->op == OP_LOAD ? QUICK_LDR_IMM : QUICK_STR_IMM) +
-                           (insn->variant == 4 ? 0U : insn->variant == 2 ? 3U : 6U);
+    const uint32_t first =
+        (insn->op == OP_LOAD ? QUICK_LDR_IMM : QUICK_STR_IMM) + (insn->variant == 4   ? 0U
+                                                                 : insn->variant == 2 ? 3U
+                                                                                      : 6U);
     return first + (writes_back || (insn->flags & INSN_SIGNED) ? 2U : insn->rm != REG_NONE);
 }
 
@@ -86,7 +90,8 @@ static uint32_t register_form(const Insn *insn, bool in_it)
         return QUICK_NONE;
     }
     if (insn->op >= OP_AND && insn->op <= OP_RSB) {
-        const bool sets_flags = insn->flags & (INSN_SETS_FLAGS | (in_it ? 0 : INSN_FLAGS_OUTSIDE_IT));
+        const bool sets_flags =
+            insn->flags & (INSN_SETS_FLAGS | (in_it ? 0 : INSN_FLAGS_OUTSIDE_IT));
         return alu_form(insn, sets_flags, any);
     }
     if (insn->op == OP_EXTEND) {

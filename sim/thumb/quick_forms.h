@@ -76,7 +76,8 @@
     X(BL, (h->cpu->r[REG_LR] = h->pc + 5, true))                                                   \
     X(CBZ, (h->cpu->r[i->rn] != 0) == i->variant)
 
-/* X(NAME, call): the call does the work and sets h->target, or returns NULL. It returns the slot. */
+/* X(NAME, call): the call does the work and sets h->target, or returns NULL. It returns the slot.
+ */
 #define QUICK_JUMP_FORMS(X)                                                                        \
     X(BX, jump_register(h, i))                                                                     \
     X(POP_PC, jump_list(h, i))

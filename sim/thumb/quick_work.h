@@ -91,7 +91,9 @@ ALWAYS_INLINE uint32_t address_of(const Hot *h, const Insn *i, Addressing addres
     case ADDRESS_LITERAL:
         return literal_base(h) + i->imm;
     default:
-        return i->flags & INSN_POST_INDEX ? base : base + i->imm + (h->cpu->word[i->rm] << (i->amount & 3));
+        return i->flags & INSN_POST_INDEX
+                   ? base
+                   : base + i->imm + (h->cpu->word[i->rm] << (i->amount & 3));
     }
 }
 
@@ -103,11 +105,13 @@ ALWAYS_INLINE void write_back(Hot *h, const Insn *i, uint32_t offset)
 }
 
 /* The offset of `count` aligned units within one page that has the permission, or 0. */
-ALWAYS_INLINE uint32_t reach(const Hot *h, uint32_t address, uint32_t unit, uint32_t count, uint32_t permission)
+ALWAYS_INLINE uint32_t reach(const Hot *h, uint32_t address, uint32_t unit, uint32_t count,
+                             uint32_t permission)
 {
     const uint32_t page = h->pages[address >> MAP_PAGE_BITS];
     if (__builtin_expect(!(page & permission) || (address & (unit - 1)) ||
-                             (count > 1 && (address & PAGE_FLAGS) + unit * count > MAP_PAGE), 0)) {
+                             (count > 1 && (address & PAGE_FLAGS) + unit * count > MAP_PAGE),
+                         0)) {
         return 0;
     }
     const uint32_t offset = page_offset(page, address);
@@ -187,7 +191,8 @@ ALWAYS_INLINE uint32_t list_change(const Insn *i)
 
 ALWAYS_INLINE uint32_t reach_list(const Hot *h, const Insn *i, uint32_t permission)
 {
-    return reach(h, h->cpu->word[i->rn] - (i->variant ? 4U * i->amount : 0), 4, i->amount, permission);
+    return reach(h, h->cpu->word[i->rn] - (i->variant ? 4U * i->amount : 0), 4, i->amount,
+                 permission);
 }
 
 ALWAYS_INLINE bool load_list(Hot *h, const Insn *i, uint32_t list)

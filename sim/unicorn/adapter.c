@@ -1,5 +1,5 @@
-/* Keeps the machine's count of steps in time with Unicorn. A step begins at its code hook, and ends at
- * the next one, or when Unicorn returns. */
+/* Keeps the machine's count of steps in time with Unicorn. A step begins at its code hook, and ends
+ * at the next one, or when Unicorn returns. */
 #include "sim/thumb/execute.h"
 #include "sim/unicorn/internal.h"
 
@@ -80,8 +80,9 @@ static bool take_effects(UnicornAdapter *adapter, const Insn *insn)
             unicorn_save_masks(adapter);
         }
     }
-    const bool moves_stacks = insn->op == OP_MSR && (insn->imm == SPECIAL_MSP || insn->imm == SPECIAL_PSP ||
-                                                     insn->imm == SPECIAL_CONTROL);
+    const bool moves_stacks =
+        insn->op == OP_MSR &&
+        (insn->imm == SPECIAL_MSP || insn->imm == SPECIAL_PSP || insn->imm == SPECIAL_CONTROL);
     /* Unicorn keeps the low bits of a stack pointer, which saving clears. */
     if (moves_stacks || (unicorn_may_misalign_sp(insn) && unicorn_register(adapter, REG_SP) % 4)) {
         unicorn_save_registers(adapter);
@@ -118,8 +119,8 @@ static void allow_passing(UnicornAdapter *adapter)
     const Machine *m = adapter->m;
     const Insn *insn = &adapter->insn;
     const bool must_look = m->state.cpu.it || m->state.must_poll || m->flip.kind || insn->marks ||
-                           insn->op == OP_CPS || insn->op == OP_MSR || unicorn_may_misalign_sp(insn) ||
-                           unicorn_checks_all_accesses(adapter);
+                           insn->op == OP_CPS || insn->op == OP_MSR ||
+                           unicorn_may_misalign_sp(insn) || unicorn_checks_all_accesses(adapter);
     adapter->pass_until = must_look ? 0 : MIN_OF(adapter->until, m->state.deadline);
     adapter->passing = thumb_float_is_ready(m) ? WATCH_UNLESS_FLOAT_READY : WATCH_NEVER;
 }
@@ -190,14 +191,16 @@ static bool drop_stale_code(UnicornAdapter *adapter, Error *err)
     return true;
 }
 
-/* Unicorn has returned by itself: the step under way faulted, or its successor cannot be fetched. */
+/* Unicorn has returned by itself: the step under way faulted, or its successor cannot be fetched.
+ */
 static void explain_return(UnicornAdapter *adapter, uc_err status)
 {
     Machine *m = adapter->m;
     const uint32_t pc = unicorn_pc(adapter);
     if (adapter->interrupt == INTERRUPT_DATA_ABORT) {
         machine_stop(m, STOP_UNALIGNED);
-    } else if (adapter->interrupt == INTERRUPT_NO_COPROCESSOR || (status == UC_ERR_INSN_INVALID && !(pc & 1))) {
+    } else if (adapter->interrupt == INTERRUPT_NO_COPROCESSOR ||
+               (status == UC_ERR_INSN_INVALID && !(pc & 1))) {
         machine_stop(m, STOP_UNDEFINED);
     } else if (catch_up(adapter, pc)) {
         unicorn_save_registers(adapter);
@@ -208,7 +211,8 @@ static bool can_fetch(const Machine *m)
 {
     const uint32_t pc = m->state.cpu.r[REG_PC];
     return memory_slot(&m->memory, pc) &&
-           (memory_slot(&m->memory, pc + 2) || !thumb_is_wide(memory_load(&m->memory, memory_offset(&m->memory, pc), 2)));
+           (memory_slot(&m->memory, pc + 2) ||
+            !thumb_is_wide(memory_load(&m->memory, memory_offset(&m->memory, pc), 2)));
 }
 
 bool unicorn_run(UnicornAdapter *adapter, uint64_t until, Error *err)
@@ -236,8 +240,8 @@ bool unicorn_run(UnicornAdapter *adapter, uint64_t until, Error *err)
         }
         if (!m->state.stop && m->state.steps == steps_before) {
             return error_set(err, ERR_OTHER, "please report this, with the firmware and the case",
-                             "Unicorn cannot run the instruction at 0x%08x: %s", m->state.cpu.r[REG_PC],
-                             uc_strerror(status));
+                             "Unicorn cannot run the instruction at 0x%08x: %s",
+                             m->state.cpu.r[REG_PC], uc_strerror(status));
         }
     }
     return true;

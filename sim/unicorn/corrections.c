@@ -1,6 +1,6 @@
-/* Where Unicorn departs from the architecture, or lacks a part of the chip. These instructions go to
- * the interpreter, so agreement between the engines says nothing of them: tests/test_machine.c pins
- * each with a result worked out from the architecture. */
+/* Where Unicorn departs from the architecture, or lacks a part of the chip. These instructions go
+ * to the interpreter, so agreement between the engines says nothing of them: tests/test_machine.c
+ * pins each with a result worked out from the architecture. */
 #include "sim/bus.h"
 #include "sim/thumb/execute.h"
 #include "sim/thumb/float.h"
@@ -10,16 +10,18 @@
  * compares values, and can be neither saved nor cleared. */
 static bool is_machine_event(const Insn *insn)
 {
-    return insn->op == OP_WAIT || insn->op == OP_SVC || insn->op == OP_BKPT || insn->op == OP_LDREX ||
-           insn->op == OP_STREX || insn->op == OP_CLREX;
+    return insn->op == OP_WAIT || insn->op == OP_SVC || insn->op == OP_BKPT ||
+           insn->op == OP_LDREX || insn->op == OP_STREX || insn->op == OP_CLREX;
 }
 
 /* Unicorn stops at YIELD, and runs some of ARMv7-M on a Cortex-M0. */
 static bool is_decoded_wrongly(const Machine *m, const Insn *insn)
 {
     const uint32_t encoding = m->encoding;
-    const bool is_it_or_cbz = (encoding & 0xffffff00) == 0xbf00 || (encoding & 0xfffff500) == 0xb100;
-    return encoding == 0xbf10 || encoding == 0xf3af8001 || (insn->op == OP_UNDEFINED && is_it_or_cbz);
+    const bool is_it_or_cbz =
+        (encoding & 0xffffff00) == 0xbf00 || (encoding & 0xfffff500) == 0xb100;
+    return encoding == 0xbf10 || encoding == 0xf3af8001 ||
+           (insn->op == OP_UNDEFINED && is_it_or_cbz);
 }
 
 bool unicorn_may_misalign_sp(const Insn *insn)
@@ -39,22 +41,26 @@ static bool may_be_misaligned(const Insn *insn)
 void unicorn_classify(const Machine *m, Insn *slot, uint32_t address)
 {
     (void)address;
-    const bool is_watched = (slot->flags & (INSN_UNPREDICTABLE | INSN_UNPRIVILEGED)) || is_machine_event(slot) ||
-                            is_decoded_wrongly(m, slot) || unicorn_may_misalign_sp(slot) || may_be_misaligned(slot) ||
-                            slot->op == OP_UNDEFINED || slot->op == OP_IT || slot->op == OP_CPS ||
-                            slot->op == OP_MSR || slot->op == OP_DIV || slot->op == OP_VCVT_FROM_FIXED;
-    slot->quick = is_watched ? WATCH_ALWAYS : slot->flags & INSN_FLOAT ? WATCH_UNLESS_FLOAT_READY : WATCH_NEVER;
+    const bool is_watched =
+        (slot->flags & (INSN_UNPREDICTABLE | INSN_UNPRIVILEGED)) || is_machine_event(slot) ||
+        is_decoded_wrongly(m, slot) || unicorn_may_misalign_sp(slot) || may_be_misaligned(slot) ||
+        slot->op == OP_UNDEFINED || slot->op == OP_IT || slot->op == OP_CPS || slot->op == OP_MSR ||
+        slot->op == OP_DIV || slot->op == OP_VCVT_FROM_FIXED;
+    slot->quick = is_watched                 ? WATCH_ALWAYS
+                  : slot->flags & INSN_FLOAT ? WATCH_UNLESS_FLOAT_READY
+                                             : WATCH_NEVER;
 }
 
 bool unicorn_checks_all_accesses(const UnicornAdapter *adapter)
 {
     const Machine *m = adapter->m;
     return adapter->memory_touches_mmio ||
-           (m->model != CPU_CORTEX_M0 && (memory_word(&m->memory, 4 * SYSTEM_CCR) & CCR_UNALIGNED_TRAP));
+           (m->model != CPU_CORTEX_M0 &&
+            (memory_word(&m->memory, 4 * SYSTEM_CCR) & CCR_UNALIGNED_TRAP));
 }
 
-/* Unicorn checks no alignment on ARMv7-M, splits a load that straddles memory and MMIO, and does not
- * know that the system registers refuse LDRT and STRT. */
+/* Unicorn checks no alignment on ARMv7-M, splits a load that straddles memory and MMIO, and does
+ * not know that the system registers refuse LDRT and STRT. */
 static bool accesses_wrongly(const UnicornAdapter *adapter, const Insn *insn)
 {
     const bool checks_all = unicorn_checks_all_accesses(adapter);
@@ -72,10 +78,12 @@ static bool accesses_wrongly(const UnicornAdapter *adapter, const Insn *insn)
     cpu->word[insn->rn] = unicorn_register(adapter, insn->rn);
     cpu->word[insn->rm] = unicorn_register(adapter, insn->rm);
     if (does & DOES_NEED_WORD) {
-        return cpu->word[insn->rn] % 4 || (checks_all && (insn->flags & INSN_FLOAT) && insn->amount > 1);
+        return cpu->word[insn->rn] % 4 ||
+               (checks_all && (insn->flags & INSN_FLOAT) && insn->amount > 1);
     }
     const uint32_t address = thumb_access_address(adapter->m, insn);
-    return (checks_all && address % insn->variant) || ((insn->flags & INSN_UNPRIVILEGED) && bus_is_system(address));
+    return (checks_all && address % insn->variant) ||
+           ((insn->flags & INSN_UNPRIVILEGED) && bus_is_system(address));
 }
 
 /* Unicorn has no CPACR, FPCCR or FPDSCR, and lets FPSCR choose how fixed point is rounded. */
@@ -85,7 +93,8 @@ static bool computes_float_wrongly(const UnicornAdapter *adapter, const Insn *in
     if (insn->op == OP_VCVT_FROM_FIXED && insn->variant != VARIANT_FPSCR_ROUNDING) {
         uc_reg_read(adapter->uc, UC_ARM_REG_FPSCR, &fpscr);
     }
-    return (insn->flags & INSN_FLOAT) && (!thumb_float_is_ready(adapter->m) || float_rounding(fpscr) != ROUND_NEAREST);
+    return (insn->flags & INSN_FLOAT) &&
+           (!thumb_float_is_ready(adapter->m) || float_rounding(fpscr) != ROUND_NEAREST);
 }
 
 /* Unicorn has no CCR, lets the NMI handler set FAULTMASK, and gives a Cortex-M0 a Q flag. */
@@ -94,14 +103,17 @@ static bool controls_wrongly(const Machine *m, const Insn *insn)
     if (insn->op == OP_DIV) {
         return memory_word(&m->memory, 4 * SYSTEM_CCR) & CCR_DIVIDE_TRAP;
     }
-    return ((insn->op == OP_CPS || insn->op == OP_MSR) && m->state.cpu.exception == EXCEPTION_NMI) ||
+    return ((insn->op == OP_CPS || insn->op == OP_MSR) &&
+            m->state.cpu.exception == EXCEPTION_NMI) ||
            (insn->op == OP_MSR && m->model == CPU_CORTEX_M0 && insn->imm < 4);
 }
 
 bool unicorn_would_err(const UnicornAdapter *adapter, const Insn *insn)
 {
     const Machine *m = adapter->m;
-    /* An UNPREDICTABLE encoding gets here only if the reference ran it, and then it is ours to define. */
-    return machine_is_unpredictable(m, insn) || is_machine_event(insn) || is_decoded_wrongly(m, insn) ||
-           controls_wrongly(m, insn) || computes_float_wrongly(adapter, insn) || accesses_wrongly(adapter, insn);
+    /* An UNPREDICTABLE encoding gets here only if the reference ran it, and then it is ours to
+     * define. */
+    return machine_is_unpredictable(m, insn) || is_machine_event(insn) ||
+           is_decoded_wrongly(m, insn) || controls_wrongly(m, insn) ||
+           computes_float_wrongly(adapter, insn) || accesses_wrongly(adapter, insn);
 }

@@ -5,7 +5,9 @@ enum { THUMB_BIT = 24, QUADS = 8 };
 
 static int core_id(uint32_t index)
 {
-    return index == REG_SP ? UC_ARM_REG_SP : index == REG_LR ? UC_ARM_REG_LR : UC_ARM_REG_R0 + (int)index;
+    return index == REG_SP   ? UC_ARM_REG_SP
+           : index == REG_LR ? UC_ARM_REG_LR
+                             : UC_ARM_REG_R0 + (int)index;
 }
 
 static uint32_t get(const UnicornAdapter *adapter, int id)

@@ -2,13 +2,15 @@
  *
  * Unicorn gets no permission to write anywhere, nor to read MMIO, and the hook for forbidden
  * accesses does the work. That logs each store for undoing at a fraction of the cost of Unicorn's
- * own, and leaves loads from memory on its fast path, which any ordinary memory hook would close. */
+ * own, and leaves loads from memory on its fast path, which any ordinary memory hook would close.
+ */
 #include <threads.h>
 
 #include "sim/bus.h"
 #include "sim/unicorn/internal.h"
 
-static void forward(UnicornAdapter *adapter, bool writes, uint32_t address, uint32_t size, uint32_t value)
+static void forward(UnicornAdapter *adapter, bool writes, uint32_t address, uint32_t size,
+                    uint32_t value)
 {
     Machine *m = adapter->m;
     /* Unicorn makes this check only after the hook. */
@@ -18,12 +20,14 @@ static void forward(UnicornAdapter *adapter, bool writes, uint32_t address, uint
         bus_write(m, address, size, value);
     } else if (bus_read(m, address, size, &value)) {
         for (uint32_t byte = 0; byte < size; byte++) {
-            adapter->read_bytes[(address + byte) % sizeof adapter->read_bytes] = (uint8_t)(value >> 8 * byte);
+            adapter->read_bytes[(address + byte) % sizeof adapter->read_bytes] =
+                (uint8_t)(value >> 8 * byte);
         }
     }
 }
 
-static bool on_access(uc_engine *uc, uc_mem_type type, uint64_t address, int size, int64_t value, void *context)
+static bool on_access(uc_engine *uc, uc_mem_type type, uint64_t address, int size, int64_t value,
+                      void *context)
 {
     (void)uc;
     UnicornAdapter *adapter = context;
@@ -41,7 +45,8 @@ static bool on_access(uc_engine *uc, uc_mem_type type, uint64_t address, int siz
         return true;
     }
     for (uint32_t at = 0; at < (uint32_t)size && !state->stop; at += 4) {
-        forward(adapter, writes, (uint32_t)address + at, MIN_OF((uint32_t)size, 4), (uint32_t)((uint64_t)value >> 8 * at));
+        forward(adapter, writes, (uint32_t)address + at, MIN_OF((uint32_t)size, 4),
+                (uint32_t)((uint64_t)value >> 8 * at));
     }
     if (address & ((uint32_t)size - 1)) {
         adapter->parts_to_ignore = writes ? (uint32_t)size : 2;
@@ -63,7 +68,8 @@ static uint64_t deliver_read(uc_engine *uc, uint64_t offset, unsigned size, void
     return value;
 }
 
-static void ignore_write(uc_engine *uc, uint64_t offset, unsigned size, uint64_t value, void *context)
+static void ignore_write(uc_engine *uc, uint64_t offset, unsigned size, uint64_t value,
+                         void *context)
 {
     (void)uc, (void)offset, (void)size, (void)value, (void)context;
 }
@@ -79,9 +85,11 @@ static uc_err map_region(UnicornAdapter *adapter, const Region *region)
 {
     const Memory *memory = &adapter->m->memory;
     const bool is_mmio = region->kind == REGION_MMIO;
-    const uint32_t permissions = is_mmio ? UC_PROT_NONE : UC_PROT_READ | (region->executable ? UC_PROT_EXEC : 0U);
+    const uint32_t permissions =
+        is_mmio ? UC_PROT_NONE : UC_PROT_READ | (region->executable ? UC_PROT_EXEC : 0U);
     const uc_err status =
-        is_mmio ? uc_mmio_map(adapter->uc, region->base, region->size, deliver_read, adapter, ignore_write, NULL)
+        is_mmio ? uc_mmio_map(adapter->uc, region->base, region->size, deliver_read, adapter,
+                              ignore_write, NULL)
                 : uc_mem_map_ptr(adapter->uc, region->base, region->size, permissions,
                                  memory->bytes + memory_offset(memory, (uint32_t)region->base));
     return status ? status : uc_mem_protect(adapter->uc, region->base, region->size, permissions);
@@ -89,8 +97,10 @@ static uc_err map_region(UnicornAdapter *adapter, const Region *region)
 
 static uc_err open_mapped(UnicornAdapter *adapter)
 {
-    static const int models[] = {0, UC_CPU_ARM_CORTEX_M0, UC_CPU_ARM_CORTEX_M3, UC_CPU_ARM_CORTEX_M4, UC_CPU_ARM_CORTEX_M7};
-    static const Region private_bus = {.base = MAP_PRIVATE_BASE, .size = MAP_PRIVATE_SIZE, .kind = REGION_MMIO};
+    static const int models[] = {0, UC_CPU_ARM_CORTEX_M0, UC_CPU_ARM_CORTEX_M3,
+                                 UC_CPU_ARM_CORTEX_M4, UC_CPU_ARM_CORTEX_M7};
+    static const Region private_bus = {
+        .base = MAP_PRIVATE_BASE, .size = MAP_PRIVATE_SIZE, .kind = REGION_MMIO};
     /* UC_MODE_MCLASS would override the model. */
     uc_err status = uc_open(UC_ARCH_ARM, UC_MODE_THUMB, &adapter->uc);
     status = status ? status : uc_ctl_set_cpu_model(adapter->uc, models[adapter->m->model]);
@@ -121,8 +131,11 @@ bool unicorn_open(UnicornAdapter *adapter, uc_cb_hookcode_t on_code, Error *err)
     uc_hook hook;
     /* Without exits, address 0 would be one. */
     status = status ? status : uc_ctl_exits_enable(adapter->uc);
-    status = status ? status : uc_hook_add(adapter->uc, &hook, UC_HOOK_CODE, on_code, adapter, 1, 0);
+    status =
+        status ? status : uc_hook_add(adapter->uc, &hook, UC_HOOK_CODE, on_code, adapter, 1, 0);
     status = status ? status : uc_hook_add(adapter->uc, &hook, accesses, on_access, adapter, 1, 0);
-    status = status ? status : uc_hook_add(adapter->uc, &hook, UC_HOOK_INTR, on_interrupt, adapter, 1, 0);
-    return !status || error_set(err, ERR_OTHER, "leave out --engine unicorn", "cannot start Unicorn: %s", uc_strerror(status));
+    status = status ? status
+                    : uc_hook_add(adapter->uc, &hook, UC_HOOK_INTR, on_interrupt, adapter, 1, 0);
+    return !status || error_set(err, ERR_OTHER, "leave out --engine unicorn",
+                                "cannot start Unicorn: %s", uc_strerror(status));
 }
