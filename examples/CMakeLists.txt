@@ -1,1 +1,51 @@
+# Firmware is built by commands of its own, since CMake gives a project one C compiler.
+# With the triple spelled thumbv7em, clang refuses cfi-icall.
+set(cortex_m3 --target=armv7m-none-eabi -mcpu=cortex-m3 -mfloat-abi=soft)
+set(cortex_m4 --target=armv7em-none-eabi -mcpu=cortex-m4 -mfloat-abi=soft)
+set(cortex_m4f --target=armv7em-none-eabi -mcpu=cortex-m4 -mfpu=fpv4-sp-d16 -mfloat-abi=hard)
+set(firmware_flags -std=c17 -g -ffreestanding -fno-math-errno -ffunction-sections -fdata-sections
+    -I${PROJECT_SOURCE_DIR} -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes)
+if(FLIPMETER_WERROR)
+    list(APPEND firmware_flags -Werror)
+endif()
 
+set(common ${CMAKE_CURRENT_SOURCE_DIR}/common)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
+add_custom_target(firmware ALL)
+
+# add_firmware(FOLDER/NAME CPU variable FLAGS ... SOURCES ...) builds FOLDER/NAME.elf.
+function(add_firmware name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" CPU "FLAGS;SOURCES")
+    set(stem ${CMAKE_CURRENT_BINARY_DIR}/${name})
+    get_filename_component(folder ${stem} DIRECTORY)
+    file(MAKE_DIRECTORY ${folder})
+    set(compile ${CROSS_CC} ${${arg_CPU}} ${firmware_flags})
+    add_custom_command(OUTPUT ${stem}.elf
+        COMMAND ${compile} -Os -c ${common}/runtime.c -o ${stem}-runtime.o
+        COMMAND ${compile} ${arg_FLAGS} -nostdlib -fuse-ld=lld -Wl,--gc-sections
+                -T ${common}/link.ld ${common}/startup.S ${arg_SOURCES} ${stem}-runtime.o
+                -o ${stem}.elf
+        BYPRODUCTS ${stem}-runtime.o
+        DEPENDS ${arg_SOURCES} ${headers} ${common}/link.ld ${common}/startup.S ${common}/runtime.c
+        WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+        COMMENT "Building firmware ${name}.elf"
+        VERBATIM)
+    string(REPLACE / - target firmware-${name})
+    add_custom_target(${target} DEPENDS ${stem}.elf)
+    add_dependencies(firmware ${target})
+endfunction()
+
+file(GLOB obc_sources CONFIGURE_DEPENDS obc/firmware/*.c obc/firmware/*.S)
+function(add_obc_flavor flavor)
+    add_firmware(obc/${flavor} CPU cortex_m4f FLAGS -O3 -flto -fno-inline ${ARGN}
+        SOURCES ${obc_sources} common/crc16.c)
+endfunction()
+
+add_obc_flavor(plain)
+add_obc_flavor(canary-strong -fstack-protector-strong)
+add_obc_flavor(canary-all -fstack-protector-all)
+add_obc_flavor(cfi-icall -fsanitize=cfi-icall -fno-sanitize-ignorelist)
+add_obc_flavor(san-func -fsanitize=function -fsanitize-trap=function)
+
+add_firmware(ciphers/aes128 CPU cortex_m3 FLAGS -O2 SOURCES ciphers/aes128.c ciphers/harness.c)
+add_firmware(handler/handler CPU cortex_m4 FLAGS -O2 SOURCES handler/firmware/main.c common/crc16.c)
