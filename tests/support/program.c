@@ -1,0 +1,123 @@
+#include "tests/support/program.h"
+
+#include "sim/sites.h"
+#include "tests/support/scratch.h"
+
+static void require(bool succeeded, const Error *err)
+{
+    if (!succeeded) {
+        fail_msg("%s", err->what);
+    }
+}
+
+static Span resolve(const Program *program, const char *symbol)
+{
+    Error err;
+    Span span;
+    require(image_resolve(program->image, symbol, &span.address, &span.size, &err), &err);
+    return span;
+}
+
+uint32_t program_address(const Program *program, const char *symbol)
+{
+    return (uint32_t)resolve(program, symbol).address;
+}
+
+static void add_mark(Program *program, const char *symbol, uint8_t mark)
+{
+    if (symbol) {
+        ARRAY_PUSH(&program->firmware.marks, (AddressMark){program_address(program, symbol), mark});
+    }
+}
+
+static void set_up_firmware(Program *program, const Setup *setup)
+{
+    const Image *image = program->image;
+    const char *start = setup->start || !image_find_symbol(image, "main") ? setup->start : "main";
+    program->firmware = (Firmware){
+        .image = image,
+        .map = &program->map,
+        .cpu = image->cpu == CPU_UNKNOWN ? CPU_CORTEX_M4 : image->cpu,
+        .start = start ? program_address(program, start) : image->reset_vector & ~1U,
+    };
+    add_mark(program, setup->end, MARK_END);
+    add_mark(program, setup->detect, MARK_DETECT);
+    add_mark(program, setup->idle, MARK_IDLE_FUNCTION);
+    if (setup->output) {
+        Span output = resolve(program, setup->output);
+        output.size = setup->output_size ? setup->output_size : output.size;
+        ARRAY_PUSH(&program->firmware.outputs, output);
+    }
+}
+
+static void load_rows(Program *program, const Setup *setup)
+{
+    Error err;
+    const char *path = setup->case_path;
+    if (setup->rows) {
+        char *text = text_format("event,address,size,value\n%s", setup->rows);
+        path = scratch_write("program.csv", text);
+        free(text);
+    }
+    require(!path || case_load(&program->rows, path, program->image, &err), &err);
+}
+
+Program *program_try(const char *image_path, Setup setup, Error *err)
+{
+    Program *program = alloc_zeroed(1, sizeof *program);
+    program->image = image_load(image_path, NULL, err);
+    require(program->image, err);
+    require(map_build(&program->map, (const Image *const *)&program->image, 1, NULL, err), err);
+    set_up_firmware(program, &setup);
+    load_rows(program, &setup);
+    err->code = ERR_NONE;
+    reference_record(&program->reference, &program->firmware, &program->rows,
+                     setup.limits.max_steps ? setup.limits : LIMITS_DEFAULT, err);
+    return program;
+}
+
+Program *program_load(const char *image_path, Setup setup)
+{
+    Error err;
+    Program *program = program_try(image_path, setup, &err);
+    require(err.code == ERR_NONE, &err);
+    return program;
+}
+
+void program_free(Program *program)
+{
+    reference_free(&program->reference);
+    ARRAY_FREE(&program->rows);
+    ARRAY_FREE(&program->firmware.marks);
+    ARRAY_FREE(&program->firmware.outputs);
+    ARRAY_FREE(&program->map);
+    image_free(program->image);
+    free(program);
+}
+
+SiteList program_sites(const Program *program, bool transient, uint64_t most, uint64_t seed)
+{
+    Sites sites;
+    sites_find(&sites, &program->reference, 1 << MODEL_FETCH | 1 << MODEL_LOAD);
+    sites_sample(&sites, most, seed);
+    SiteList list = {0};
+    ARRAY_EACH (use, &sites.uses) {
+        for (uint32_t bit = 0; bit < 32; bit++) {
+            if (bit_at(use->chosen, bit)) {
+                ARRAY_PUSH(&list, (Site){use->step, use_flip(use, bit, transient)});
+            }
+        }
+    }
+    sites_free(&sites);
+    return list;
+}
+
+Outcome *program_outcomes(const Program *program, EngineKind kind, const SiteList *sites)
+{
+    Error err;
+    Outcome *outcomes = alloc_zeroed(sites->count, sizeof(Outcome));
+    Engine *engine = engine_new(&program->reference, kind);
+    require(engine_run(engine, sites->items, sites->count, outcomes, &err), &err);
+    engine_free(engine);
+    return outcomes;
+}
