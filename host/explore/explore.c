@@ -1,0 +1,115 @@
+#include "host/explore/explore.h"
+
+#include <stdio.h>
+
+#include "host/explore/folder.h"
+#include "report/units.h"
+#include "sim/reference.h"
+
+/* Runs the case as a campaign will, and takes its length from there. */
+static bool check_case(Selected *selected, const MemoryMap *map, const ExploreSettings *settings,
+                       Error *err)
+{
+    const Image *image = settings->image;
+    const Symbol *start = image_find_symbol(image, "main");
+    Firmware firmware = {.image = image, .map = map, .cpu = settings->cpu};
+    firmware.start = start ? (uint32_t)start->address : image->reset_vector & ~1U;
+    for (size_t i = 0; i < settings->idle_count; i++) {
+        ARRAY_PUSH(&firmware.marks, (AddressMark){settings->idle_functions[i], MARK_IDLE_FUNCTION});
+    }
+    Reference reference;
+    const bool replays =
+        reference_record(&reference, &firmware, &selected->rows, LIMITS_DEFAULT, err);
+    selected->steps = reference.steps - reference.start_step;
+    reference_free(&reference);
+    ARRAY_FREE(&firmware.marks);
+    return replays || error_prefix(err, "a case that explore found does not replay");
+}
+
+static const char *ending_remedy(const Ending *ending)
+{
+    switch (ending->stop) {
+    case STOP_BAD_READ:
+    case STOP_BAD_WRITE:
+    case STOP_BAD_FETCH:
+        return "if the chip has memory or a peripheral there, add it to the memory_map of a "
+               "--config; a peripheral's name starts with mmio";
+    case STOP_UNDEFINED:
+        return "if the firmware is for a larger core, name it with --cpu";
+    case STOP_HANG:
+        return "if the firmware waits there for an interrupt, name the function that it calls "
+               "with --idle; if it waits for DMA, make the buffer an mmio region in a --config";
+    default:
+        return "search for longer with --time or --runs, or try another --seed";
+    }
+}
+
+static bool explain_no_case(const Search *search, const Image *image, Error *err)
+{
+    const Ending *ending = &search->endings.items[0];
+    const char *how = ending->lasted              ? "were cut off, still reading input,"
+                      : ending->stop == STOP_HANG ? "went on without input or idling"
+                                                  : "ended with ";
+    const bool names_stop = !ending->lasted && ending->stop != STOP_HANG;
+    char address[32] = "";
+    if (ending->stop == STOP_BAD_READ || ending->stop == STOP_BAD_WRITE) {
+        snprintf(address, sizeof address, " of 0x%08x", ending->fault_address);
+    }
+    return error_set(err, ERR_INPUT,
+                     search->needs_no_case ? "this firmware needs no case: give it to flipmeter "
+                                             "run, and name its result with --output SYMBOL"
+                                           : ending_remedy(ending),
+                     "no case was found for %s: no run %s; %s of %s runs %s%s%s at %s", image->path,
+                     search->reached_main ? "made an MMIO write and came to a proper end"
+                                          : "reached main",
+                     units_whole(ending->count).text, units_whole(search->runs).text, how,
+                     names_stop ? stop_describe(ending->stop) : "", address,
+                     image_place(image, ending->pc).text);
+}
+
+static void print_table(const Search *search, const Selection *selection,
+                        const ExploreSettings *settings)
+{
+    printf("%-12s %10s %8s %11s %11s\n", "case", "steps", "reads", "interrupts", "new blocks");
+    size_t blocks = 0;
+    ARRAY_EACH (selected, selection) {
+        char *name = folder_case_name((size_t)(selected - selection->items));
+        printf("%-12s %10s %8s %11s %11s\n", name, units_whole(selected->steps).text,
+               units_whole(selected->rows.count - selected->interrupts).text,
+               units_whole(selected->interrupts).text, units_whole(selected->new_blocks).text);
+        blocks += selected->new_blocks;
+        free(name);
+    }
+    printf("The cases in %s run %s of the %s blocks that the search reached.\n", settings->folder,
+           units_whole(blocks).text, units_whole(search->corpus.block_count).text);
+    ARRAY_EACH (addition, &search->additions) {
+        printf("Added to the map: %s at 0x%08x, for the access to 0x%08x at %s.\n",
+               addition->region.kind == REGION_MMIO ? "MMIO" : "RAM",
+               (uint32_t)addition->region.base, addition->address,
+               image_place(settings->image, addition->pc).text);
+    }
+    if (search->additions.count) {
+        printf("These cases need that map: run them with --config %s/" FOLDER_CONFIG ".\n",
+               settings->folder);
+    }
+}
+
+bool explore_run(const ExploreSettings *settings, Error *err)
+{
+    if (!folder_prepare(settings->folder, err)) {
+        return false;
+    }
+    Search search = search_run(settings);
+    Selection selection = select_cases(&search, settings);
+    bool done = selection.count || explain_no_case(&search, settings->image, err);
+    ARRAY_EACH (selected, &selection) {
+        done = done && check_case(selected, &search.map, settings, err);
+    }
+    done = done && folder_write(settings->folder, &selection, &search.map, settings->image, err);
+    if (done) {
+        print_table(&search, &selection, settings);
+    }
+    selection_free(&selection);
+    search_free(&search);
+    return done;
+}

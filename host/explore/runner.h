@@ -1,0 +1,46 @@
+/* host/explore/runner.h: runs the firmware from reset on one input, playing the outside world.
+ * It remembers from run to run what it has learned about loops. */
+#pragma once
+#include "host/explore/explore.h"
+#include "host/explore/input.h"
+#include "sim/input/case.h"
+#include "sim/stop.h"
+
+/* A run's first arrival at a block. Blocks are numbered from 0, the same in all runs. */
+typedef struct {
+    uint32_t block;
+    uint64_t step;
+} Visit;
+
+/* Of a run that crashed or hung, all but the last three fields describe only the part before its
+ * last input, which is a valid case. */
+typedef struct {
+    Input input;
+    Case rows;
+    ARRAY(Visit) visits;
+    uint64_t main_step;  /* of the arrival at main; 0 if there is no main */
+    uint64_t write_step; /* of the first MMIO write from then on */
+    bool reached_main, wrote;
+    bool lasted; /* it would have gone on */
+
+    Stop stop; /* STOP_HANG if it went on without asking for input */
+    uint32_t pc, fault_address;
+} Run;
+
+void run_free(Run *run);
+
+static inline bool run_is_usable(const Run *run)
+{
+    return run->reached_main && run->wrote;
+}
+
+typedef struct Runner Runner;
+
+/* The arguments must outlive the runner. */
+Runner *runner_new(const ExploreSettings *settings, const MemoryMap *map, Random *random);
+void runner_free(Runner *runner);
+/* To be called when the map has changed. */
+void runner_remap(Runner *runner);
+
+/* In a plain run, registers with no input left read as they were written. The caller frees it. */
+Run runner_run(Runner *runner, const Input *input, bool plain);

@@ -1,0 +1,26 @@
+/* host/explore/search.h: the loop that varies inputs and keeps the runs that reach more code. */
+#pragma once
+#include "host/explore/corpus.h"
+#include "host/explore/widen.h"
+
+/* A way in which runs ended, and how many did. */
+typedef struct {
+    Stop stop;
+    uint32_t pc, fault_address;
+    bool lasted;
+    uint64_t count;
+} Ending;
+
+typedef struct {
+    Corpus corpus;
+    Additions additions;
+    MemoryMap map;         /* with the additions */
+    ARRAY(Ending) endings; /* the commonest first */
+    uint64_t runs;
+    bool reached_main;
+    bool needs_no_case; /* the firmware came to its end without any input */
+} Search;
+
+/* Shows its progress on stderr. */
+Search search_run(const ExploreSettings *settings);
+void search_free(Search *search);

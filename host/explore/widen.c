@@ -1,0 +1,79 @@
+#include "host/explore/widen.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { MOST_ADDITIONS = 128, FIELD_REACH = 256 /* from a constant pointer to a field behind it */ };
+
+static bool is_named_in(const Image *image, uint32_t address)
+{
+    ARRAY_EACH (segment, &image->segments) {
+        for (uint64_t at = -segment->address % 4; at + 4 <= segment->size; at += 4) {
+            uint32_t word;
+            memcpy(&word, segment->bytes + at, sizeof word);
+            if (address - word < FIELD_REACH && word != image->initial_sp) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool has_interrupts(const Case *rows)
+{
+    ARRAY_EACH (row, rows) {
+        if (row->kind != ROW_READ) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Small numbers of either sign are null pointers, and are all over any image. */
+static bool is_near_null(uint32_t address)
+{
+    enum { REACH = 0x10000 };
+    return address + REACH < 2 * REACH;
+}
+
+bool widen_after(Additions *additions, const MemoryMap *map, const Image *image, const Run *run,
+                 bool plain)
+{
+    const uint32_t address = run->fault_address;
+    if ((run->stop != STOP_BAD_READ && run->stop != STOP_BAD_WRITE) || map_find(map, address) ||
+        address - MAP_PRIVATE_BASE < MAP_PRIVATE_SIZE || is_near_null(address) ||
+        additions->count == MOST_ADDITIONS) {
+        return false;
+    }
+    /* Start-up on plain values has had no input that could have bent a pointer. */
+    if (!(plain && !has_interrupts(&run->rows)) && !is_named_in(image, address)) {
+        return false;
+    }
+    /* What is read before it is written comes from outside. */
+    const bool is_input = run->stop == STOP_BAD_READ;
+    Region region = {.base = address & ~(MAP_PAGE - 1U),
+                     .size = MAP_PAGE,
+                     .kind = is_input ? REGION_MMIO : REGION_RAM};
+    snprintf(region.name, sizeof region.name, "%s_added_%08x", is_input ? "mmio" : "ram",
+             (uint32_t)region.base);
+    ARRAY_PUSH(additions, (Addition){region, run->pc, address});
+    return true;
+}
+
+static int compare_bases(const void *left, const void *right)
+{
+    const Region *a = left, *b = right;
+    return (a->base > b->base) - (a->base < b->base);
+}
+
+void widen_map(MemoryMap *map, const MemoryMap *base, const Additions *additions)
+{
+    map->count = 0;
+    ARRAY_EACH (region, base) {
+        ARRAY_PUSH(map, *region);
+    }
+    ARRAY_EACH (addition, additions) {
+        ARRAY_PUSH(map, addition->region);
+    }
+    qsort(map->items, map->count, sizeof(Region), compare_bases);
+}
