@@ -49,3 +49,39 @@ add_obc_flavor(san-func -fsanitize=function -fsanitize-trap=function)
 
 add_firmware(ciphers/aes128 CPU cortex_m3 FLAGS -O2 SOURCES ciphers/aes128.c ciphers/harness.c)
 add_firmware(handler/handler CPU cortex_m4 FLAGS -O2 SOURCES handler/firmware/main.c common/crc16.c)
+
+# Never built: it puts the firmware and its flags in compile_commands.json, for clang-tidy.
+file(GLOB lint_sources CONFIGURE_DEPENDS common/*.c ciphers/*.c */firmware/*.c)
+add_library(firmware_lint OBJECT EXCLUDE_FROM_ALL ${lint_sources})
+target_compile_options(firmware_lint PRIVATE ${cortex_m4f} ${firmware_flags})
+
+# build/examples/FOLDER/record, from the model in FOLDER/ground.
+foreach(folder obc handler)
+    file(GLOB model_sources CONFIGURE_DEPENDS ${folder}/ground/*.c)
+    add_executable(record_${folder} ${model_sources} recorder/recorder.c common/crc16.c)
+    target_link_libraries(record_${folder} PRIVATE sim strict_warnings)
+    # Fused multiply-adds would make the cases depend on the host.
+    target_compile_options(record_${folder} PRIVATE -ffp-contract=off)
+    set_target_properties(record_${folder} PROPERTIES
+        OUTPUT_NAME record RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${folder})
+endforeach()
+
+# Records FOLDER/NAME.csv as part of the target.
+function(add_case target folder name flavor length)
+    set(image ${CMAKE_CURRENT_BINARY_DIR}/${folder}/${flavor}.elf)
+    set(file ${CMAKE_CURRENT_BINARY_DIR}/${folder}/${name}.csv)
+    add_custom_command(OUTPUT ${file}
+        COMMAND record_${folder} ${image} ${length} ${file}
+        DEPENDS record_${folder} firmware-${folder}-${flavor} ${image}
+        VERBATIM)
+    add_custom_target(case-${folder}-${name} DEPENDS ${file})
+    add_dependencies(${target} case-${folder}-${name})
+endfunction()
+
+add_custom_target(handler_cases ALL)
+add_case(handler_cases handler medium handler 100000)
+add_case(handler_cases handler long handler 1000000)
+
+add_custom_target(huge_cases)
+add_case(huge_cases handler huge handler 10000000)
+add_case(huge_cases obc huge plain huge)

@@ -17,6 +17,7 @@ enum {
     TM_TIME = 11, /* in ticks since reset */
     TM_DATA = 15,
     PACKET_MAX = 64,
+    REQUEST_ID_SIZE = 4,
 };
 
 enum {
@@ -70,6 +71,8 @@ typedef enum {
 typedef enum { MODE_STANDBY, MODE_DETUMBLE, MODE_COUNT } Mode;
 typedef enum { AREA_IDENTITY, AREA_PAYLOAD_TABLE, AREA_COUNT } Area;
 enum { PAYLOAD_TABLE_SIZE = 96, MEMORY_RANGE_SIZE = 3, MEMORY_DUMP_MAX = 32 };
+#define IDENTITY "flipmeter example OBC, flight software 1.0"
+enum { SCHEDULE_SLOTS = 4 };
 
 typedef enum {
     PARAMETER_REPORT_PERIOD, /* housekeeping cycles */

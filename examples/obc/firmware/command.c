@@ -11,8 +11,6 @@
 #include "schedule.h"
 #include "telemetry.h"
 
-enum { REQUEST_ID_SIZE = 4 };
-
 static Queue uplink = QUEUE_OF(Packet *, 3);
 static volatile uint32_t accepted_count, rejected_count;
 

@@ -5,7 +5,7 @@
 #include "examples/obc/wiring.h"
 #include "queue.h"
 
-enum { SPI_MASTER_AT_1_MHZ = 0x35c };
+enum { SPI_MASTER_AT_4_MHZ = 0x34c };
 
 typedef struct {
     _Alignas(4) uint8_t bytes[IMU_SAMPLE_SIZE];
@@ -16,7 +16,7 @@ static Queue bursts = QUEUE_OF(Burst, 2);
 void imu_init(void)
 {
     REG(GPIOA_BSRR) = IMU_SELECT_PIN;
-    REG(SPI1_CR1) = SPI_MASTER_AT_1_MHZ;
+    REG(SPI1_CR1) = SPI_MASTER_AT_4_MHZ;
     REG(EXTI_RTSR) = IMU_READY_LINE;
     REG(EXTI_IMR) = IMU_READY_LINE;
 }

@@ -7,7 +7,7 @@
 
 enum { RANGE_AREA, RANGE_OFFSET, RANGE_SIZE };
 
-static const uint8_t identity[] = "flipmeter example OBC, flight software 1.0";
+static const uint8_t identity[] = IDENTITY;
 static uint8_t payload_table[PAYLOAD_TABLE_SIZE];
 
 static const struct {

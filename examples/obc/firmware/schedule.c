@@ -5,8 +5,6 @@
 #include "examples/common/runtime.h"
 #include "kernel.h"
 
-enum { SCHEDULE_SLOTS = 4 };
-
 typedef struct {
     uint32_t time;
     uint32_t size; /* 0 in a free slot */
