@@ -41,10 +41,11 @@ void corpus_offer(Corpus *corpus, Run run)
     entry->run = run;
     ARRAY_PUSH(&corpus->entries, entry);
     ARRAY_EACH (visit, &run.visits) {
-        while (corpus->holders.count <= visit->block) {
-            ARRAY_PUSH(&corpus->holders, NULL);
+        while (corpus->blocks.count <= visit->block) {
+            ARRAY_PUSH(&corpus->blocks, (Block){0});
         }
-        Entry **holder = &corpus->holders.items[visit->block];
+        corpus->blocks.items[visit->block].runs++;
+        Entry **holder = &corpus->blocks.items[visit->block].holder;
         if (!*holder) {
             corpus->block_count++;
         } else if (is_better(&run, &(*holder)->run)) {
@@ -58,13 +59,26 @@ void corpus_offer(Corpus *corpus, Run run)
     drop_beaten(corpus);
 }
 
+static const Visit *rare_visit(const Corpus *corpus, const Run *run, Random *random)
+{
+    const Block *blocks = corpus->blocks.items;
+    const Visit *rarest = &run->visits.items[random_below(random, run->visits.count)];
+    for (uint64_t left = 1U << random_below(random, 7); left; left--) {
+        const Visit *visit = &run->visits.items[random_below(random, run->visits.count)];
+        rarest = blocks[visit->block].runs < blocks[rarest->block].runs ? visit : rarest;
+    }
+    return rarest;
+}
+
 /* Half the picks go by blocks held, which mostly improves the best run. The others go to any run,
  * and so to the rare blocks. */
-const Run *corpus_pick(const Corpus *corpus, Random *random)
+Pick corpus_pick(const Corpus *corpus, Random *random)
 {
-    const Entry *holder = corpus->holders.items[random_below(random, corpus->holders.count)];
+    const Entry *holder = corpus->blocks.items[random_below(random, corpus->blocks.count)].holder;
     const Entry *any = corpus->entries.items[random_below(random, corpus->entries.count)];
-    return holder && random_below(random, 2) ? &holder->run : &any->run;
+    const Run *run = holder && random_below(random, 2) ? &holder->run : &any->run;
+    const bool mends_end = !run->lasted && random_below(random, 2);
+    return (Pick){run, mends_end ? run->input.count : rare_visit(corpus, run, random)->draws};
 }
 
 void corpus_free(Corpus *corpus)
@@ -74,5 +88,5 @@ void corpus_free(Corpus *corpus)
     }
     drop_beaten(corpus);
     ARRAY_FREE(&corpus->entries);
-    ARRAY_FREE(&corpus->holders);
+    ARRAY_FREE(&corpus->blocks);
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "host/explore/folder.h"
+#include "host/explore/search.h"
 #include "report/units.h"
 #include "sim/reference.h"
 
@@ -24,6 +25,33 @@ static bool check_case(Selected *selected, const MemoryMap *map, const ExploreSe
     reference_free(&reference);
     ARRAY_FREE(&firmware.marks);
     return replays || error_prefix(err, "a case that explore found does not replay");
+}
+
+static bool check_cases(Selection *selection, const MemoryMap *map, const ExploreSettings *settings,
+                        Error *err)
+{
+    bool all = true;
+    ARRAY_EACH (selected, selection) {
+        all = all && check_case(selected, map, settings, err);
+    }
+    return all;
+}
+
+/* A page too many would turn some flips' crashes into other verdicts. */
+static void drop_unused_additions(Search *search, Selection *selection,
+                                  const ExploreSettings *settings)
+{
+    Additions *additions = &search->additions;
+    for (size_t i = additions->count; i-- > 0;) {
+        const Addition tried = additions->items[i];
+        additions->items[i] = additions->items[--additions->count];
+        widen_map(&search->map, settings->map, additions);
+        Error ignored;
+        if (!check_cases(selection, &search->map, settings, &ignored)) {
+            ARRAY_PUSH(additions, tried);
+        }
+    }
+    widen_map(&search->map, settings->map, additions);
 }
 
 static const char *ending_remedy(const Ending *ending)
@@ -100,12 +128,11 @@ bool explore_run(const ExploreSettings *settings, Error *err)
         return false;
     }
     Search search = search_run(settings);
-    Selection selection = select_cases(&search, settings);
-    bool done = selection.count || explain_no_case(&search, settings->image, err);
-    ARRAY_EACH (selected, &selection) {
-        done = done && check_case(selected, &search.map, settings, err);
-    }
-    done = done && folder_write(settings->folder, &selection, &search.map, settings->image, err);
+    Selection selection = select_cases(&search.corpus);
+    drop_unused_additions(&search, &selection, settings);
+    const bool done = (selection.count || explain_no_case(&search, settings->image, err)) &&
+                      check_cases(&selection, &search.map, settings, err) &&
+                      folder_write(settings->folder, &selection, &search.map, settings->image, err);
     if (done) {
         print_table(&search, &selection, settings);
     }

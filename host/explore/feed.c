@@ -66,5 +66,5 @@ uint32_t feed_invent(Feed *feed, const Stream *stream)
 void feed_record(Feed *feed, Stream *stream, uint32_t value)
 {
     stream->latest = value;
-    ARRAY_PUSH(&feed->drawn, (Draw){stream->name, value});
+    ARRAY_PUSH(&feed->drawn, (Draw){stream->name, value, value});
 }

@@ -116,10 +116,16 @@ static void splice(Input *input, size_t at, const Input *donor, Random *random)
     input->count += length;
 }
 
-static void change(Input *input, const Input *donor, Random *random)
+static size_t pick_near(const Input *input, size_t focus, Random *random)
 {
-    const size_t at = pick_draw(input, random);
-    switch (random_below(random, 9)) {
+    const size_t reach = 2U << random_below(random, 5);
+    const size_t at = focus + random_below(random, 2 * reach);
+    return at < reach ? 0 : MIN_OF(at - reach, input->count - 1);
+}
+
+static void change(Input *input, size_t at, const Input *donor, Random *random)
+{
+    switch (random_below(random, 10)) {
     case 0:
         input->items[at].value ^= 1U << random_below(random, 8U << random_below(random, 3));
         break;
@@ -140,14 +146,19 @@ static void change(Input *input, const Input *donor, Random *random)
     case 7:
         erase(input, at, random);
         break;
+    case 8:
+        input->items[at].value = input->items[at].rival;
+        break;
     default:
         splice(input, at, donor, random);
     }
 }
 
-void input_mutate(Input *input, const Input *donor, Random *random)
+void input_mutate(Input *input, size_t focus, const Input *donor, Random *random)
 {
+    const bool is_focused = random_below(random, 2);
     for (uint64_t left = 1 + random_below(random, MOST_CHANGES); left && input->count; left--) {
-        change(input, donor, random);
+        change(input, is_focused ? pick_near(input, focus, random) : pick_draw(input, random),
+               donor, random);
     }
 }

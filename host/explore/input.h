@@ -9,6 +9,7 @@
 
 typedef struct {
     uint32_t stream, value;
+    uint32_t rival; /* a register at the next branch: perhaps what the value was compared with */
 } Draw;
 
 /* All streams, interleaved as a run drew from them. Only the order within a stream decides the next
@@ -18,5 +19,5 @@ typedef ARRAY(Draw) Input;
 /* A value of the kinds that firmware tests for: a boundary, a bit, a byte, a letter, or any. */
 uint32_t input_any_value(Random *random);
 
-/* Makes a few changes, which may copy from the donor. */
-void input_mutate(Input *input, const Input *donor, Random *random);
+/* Makes a few changes, which may copy from the donor. About half are close to the draw `focus`. */
+void input_mutate(Input *input, size_t focus, const Input *donor, Random *random);

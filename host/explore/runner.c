@@ -4,7 +4,7 @@
 #include "host/explore/polling.h"
 
 enum {
-    RUN_STEPS = 100000,       /* from main on */
+    RUN_STEPS = 120000,       /* from main on */
     START_UP_STEPS = 2000000, /* before main */
     QUIET_STEPS = 2000000,    /* without input, before a run counts as hung */
     SLICE_STEPS = 10000,      /* between looks at a quiet run */
@@ -28,9 +28,8 @@ typedef struct {
     uint64_t input_step, interrupt_step;
     uint64_t delay_steps; /* spent waiting during start-up, which RUN_STEPS leaves out */
     uint32_t input_pc;
-    size_t input_rows, input_visits; /* the counts before the latest input */
+    size_t rivals_known; /* the draws before this one have theirs */
     uint32_t exception, ignored_interrupts;
-    bool interrupted;
     uint64_t polled; /* the site of the latest access if that was a read, else 0 */
     uint32_t repeats;
     ReadSite *to_probe;
@@ -62,6 +61,25 @@ void run_free(Run *run)
     ARRAY_FREE(&run->input);
     ARRAY_FREE(&run->rows);
     ARRAY_FREE(&run->visits);
+    ARRAY_FREE(&run->cuts);
+}
+
+static void add_cut(Runner *r)
+{
+    ARRAY_PUSH(&r->run.cuts, (Cut){(uint32_t)live_case(r->live)->count,
+                                   (uint32_t)r->run.visits.count, live_steps(r->live)});
+}
+
+/* A long wait that ran new code is likely a delay of start-up's, which will not come again. */
+static void excuse_delay(Runner *r, uint64_t step)
+{
+    const Run *run = &r->run;
+    const uint64_t quiet = step - MAX_OF(r->now.input_step, run->main_step);
+    const size_t known = run->cuts.count ? run->cuts.items[run->cuts.count - 1].visits : 0;
+    if (run->reached_main && quiet > SLICE_STEPS && run->visits.count > known &&
+        r->now.delay_steps < QUIET_STEPS) {
+        r->now.delay_steps += quiet;
+    }
 }
 
 /* Returns false if the run is long enough. */
@@ -69,14 +87,10 @@ static bool begin_input(Runner *r, uint32_t pc)
 {
     RunState *now = &r->now;
     const uint64_t step = live_steps(r->live);
-    if (r->run.reached_main && !now->interrupted) {
-        const uint64_t quiet = step - MAX_OF(now->input_step, r->run.main_step);
-        now->delay_steps += quiet > SLICE_STEPS && now->delay_steps < QUIET_STEPS ? quiet : 0;
-    }
+    excuse_delay(r, step);
+    add_cut(r);
     now->input_step = step;
     now->input_pc = pc;
-    now->input_rows = live_case(r->live)->count;
-    now->input_visits = r->run.visits.count;
     r->run.lasted = step > (r->run.reached_main ? r->run.main_step + now->delay_steps + RUN_STEPS
                                                 : START_UP_STEPS);
     return !r->run.lasted;
@@ -128,7 +142,6 @@ static void preempt_if_due(Runner *r)
         const uint32_t exception = interrupts_at_read(r->live, &r->feed);
         if (exception) {
             live_preempt(r->live, exception);
-            r->now.interrupted = true;
         }
     }
 }
@@ -185,7 +198,6 @@ static uint32_t on_idle(void *context)
     }
     r->era++;
     r->now.polled = 0;
-    r->now.interrupted = true;
     r->now.interrupt_step = r->now.input_step;
     return interrupts_at_idle(r->live, &r->feed);
 }
@@ -201,10 +213,20 @@ static void visit(Runner *r, uint32_t address)
     }
     r->visited_in.items[block] = r->run_count;
     r->era++;
-    ARRAY_PUSH(&r->run.visits, (Visit){block, live_steps(r->live)});
+    ARRAY_PUSH(&r->run.visits, (Visit){block, (uint32_t)r->feed.drawn.count, live_steps(r->live)});
     if (r->main && address == r->main->address) {
         r->run.reached_main = true;
         r->run.main_step = live_steps(r->live);
+    }
+}
+
+static void note_rivals(Runner *r)
+{
+    enum { SCRATCH_REGISTERS = 4, DATA_REGISTERS = 13 };
+    for (; r->now.rivals_known < r->feed.drawn.count; r->now.rivals_known++) {
+        const uint64_t reach = random_below(r->random, 2) ? SCRATCH_REGISTERS : DATA_REGISTERS;
+        r->feed.drawn.items[r->now.rivals_known].rival =
+            live_register(r->live, (uint32_t)random_below(r->random, reach));
     }
 }
 
@@ -216,6 +238,7 @@ static void on_edge(void *context, uint32_t from, uint32_t to)
         probe_edge(&r->probe, to);
         return;
     }
+    note_rivals(r);
     const uint32_t exception = live_exception(r->live);
     if (exception != r->now.exception) {
         r->now.exception = exception;
@@ -291,12 +314,13 @@ static Stop run_to_end(Runner *r)
     }
 }
 
-static void cut_before_last_input(Run *run, const RunState *now)
+static void cut_before_last_input(Run *run)
 {
-    run->rows.count = now->input_rows;
-    run->visits.count = now->input_visits;
-    run->reached_main &= run->main_step < now->input_step;
-    run->wrote &= run->write_step < now->input_step;
+    const Cut last = run->cuts.count ? run->cuts.items[run->cuts.count - 1] : (Cut){0};
+    run->rows.count = last.rows;
+    run->visits.count = last.visits;
+    run->reached_main &= run->main_step < last.step;
+    run->wrote &= run->write_step < last.step;
 }
 
 Run runner_run(Runner *r, const Input *input, bool plain)
@@ -318,8 +342,10 @@ Run runner_run(Runner *r, const Input *input, bool plain)
     ARRAY_EACH (row, live_case(r->live)) {
         ARRAY_PUSH(&run->rows, *row);
     }
-    if (!stop_is_end(run->stop)) {
-        cut_before_last_input(run, &r->now);
+    if (stop_is_end(run->stop)) {
+        add_cut(r);
+    } else {
+        cut_before_last_input(run);
     }
     return *run;
 }

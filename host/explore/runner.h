@@ -9,15 +9,23 @@
 /* A run's first arrival at a block. Blocks are numbered from 0, the same in all runs. */
 typedef struct {
     uint32_t block;
+    uint32_t draws; /* made by then */
     uint64_t step;
 } Visit;
 
-/* Of a run that crashed or hung, all but the last three fields describe only the part before its
- * last input, which is a valid case. */
+/* A place at which a case can end: where the firmware asks for input, or stops by itself. */
+typedef struct {
+    uint32_t rows, visits; /* made by then */
+    uint64_t step;
+} Cut;
+
+/* Of a run that crashed or hung, the rows, visits and cuts describe only the part before its last
+ * input, which is a valid case. */
 typedef struct {
     Input input;
     Case rows;
     ARRAY(Visit) visits;
+    ARRAY(Cut) cuts;
     uint64_t main_step;  /* of the arrival at main; 0 if there is no main */
     uint64_t write_step; /* of the first MMIO write from then on */
     bool reached_main, wrote;

@@ -35,21 +35,24 @@ static void next_input(Input *input, const Search *search, Random *random)
         random_below(random, FRESH_ONE_IN) == 0) {
         return;
     }
-    const Run *parent = corpus_pick(&search->corpus, random);
-    ARRAY_EACH (draw, &parent->input) {
+    const Pick parent = corpus_pick(&search->corpus, random);
+    ARRAY_EACH (draw, &parent.run->input) {
         ARRAY_PUSH(input, *draw);
     }
-    input_mutate(input, &corpus_pick(&search->corpus, random)->input, random);
+    input_mutate(input, parent.focus, &corpus_pick(&search->corpus, random).run->input, random);
 }
 
 /* Starts again whenever the map had to grow. */
 static Run run_widening(Search *search, const ExploreSettings *settings, Runner *runner,
                         const Input *input)
 {
-    const bool plain = search->runs == 0;
+    const Origin origin = search->runs == 0 ? ORIGIN_PLAIN
+                          : input->count    ? ORIGIN_VARIED
+                                            : ORIGIN_FRESH;
     for (;;) {
-        Run run = runner_run(runner, input, plain);
-        if (!widen_after(&search->additions, &search->map, settings->image, &run, plain)) {
+        Run run = runner_run(runner, input, origin == ORIGIN_PLAIN);
+        if (!widen_after(&search->additions, &search->sightings, &search->map, settings->image,
+                         &run, origin)) {
             return run;
         }
         run_free(&run);
@@ -103,6 +106,7 @@ void search_free(Search *search)
 {
     corpus_free(&search->corpus);
     ARRAY_FREE(&search->additions);
+    ARRAY_FREE(&search->sightings);
     ARRAY_FREE(&search->map);
     ARRAY_FREE(&search->endings);
 }

@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     Corpus corpus;
     Additions additions;
+    Sightings sightings;
     MemoryMap map;         /* with the additions */
     ARRAY(Ending) endings; /* the commonest first */
     uint64_t runs;

@@ -1,6 +1,6 @@
 /* host/explore/select.h: picks the few runs that reach the most blocks, and cuts them to length. */
 #pragma once
-#include "host/explore/search.h"
+#include "host/explore/corpus.h"
 
 typedef struct {
     Case rows;
@@ -10,7 +10,6 @@ typedef struct {
 
 typedef ARRAY(Selected) Selection;
 
-/* Best first; empty if no run is usable. Drops from the search's map the additions that no selected
- * case needs. */
-Selection select_cases(Search *search, const ExploreSettings *settings);
+/* Best first, with their steps still to be counted; empty if no run is usable. */
+Selection select_cases(const Corpus *corpus);
 void selection_free(Selection *selection);

@@ -36,8 +36,33 @@ static bool is_near_null(uint32_t address)
     return address + REACH < 2 * REACH;
 }
 
-bool widen_after(Additions *additions, const MemoryMap *map, const Image *image, const Run *run,
-                 bool plain)
+/* A buffer or a stack that overflows leaves its region at the same address every time. */
+static bool is_near_memory(const MemoryMap *map, uint32_t address)
+{
+    return map_find(map, address - FIELD_REACH) || map_find(map, address + FIELD_REACH);
+}
+
+/* An address that stays the same whatever the input is no wild pointer. */
+static bool keeps_coming(Sightings *sightings, const Run *run, Origin origin)
+{
+    enum { VARIED_WEIGHT = 1, FRESH_WEIGHT = 32, ENOUGH = 4 * FRESH_WEIGHT };
+    size_t at = 0;
+    while (at < sightings->count && sightings->items[at].pc != run->pc) {
+        at++;
+    }
+    if (at == sightings->count) {
+        ARRAY_PUSH(sightings, (Sighting){.pc = run->pc});
+    }
+    Sighting *sighting = &sightings->items[at];
+    if (sighting->address != run->fault_address) {
+        *sighting = (Sighting){run->pc, run->fault_address, 0};
+    }
+    sighting->weight += origin == ORIGIN_VARIED ? VARIED_WEIGHT : FRESH_WEIGHT;
+    return sighting->weight >= ENOUGH;
+}
+
+bool widen_after(Additions *additions, Sightings *sightings, const MemoryMap *map,
+                 const Image *image, const Run *run, Origin origin)
 {
     const uint32_t address = run->fault_address;
     if ((run->stop != STOP_BAD_READ && run->stop != STOP_BAD_WRITE) || map_find(map, address) ||
@@ -46,7 +71,9 @@ bool widen_after(Additions *additions, const MemoryMap *map, const Image *image,
         return false;
     }
     /* Start-up on plain values has had no input that could have bent a pointer. */
-    if (!(plain && !has_interrupts(&run->rows)) && !is_named_in(image, address)) {
+    const bool is_start_up = origin == ORIGIN_PLAIN && !has_interrupts(&run->rows);
+    if (!is_start_up && (is_near_memory(map, address) ||
+                         !(keeps_coming(sightings, run, origin) || is_named_in(image, address)))) {
         return false;
     }
     /* What is read before it is written comes from outside. */

@@ -11,9 +11,20 @@ typedef struct {
 
 typedef ARRAY(Addition) Additions;
 
+/* An instruction that missed the map. */
+typedef struct {
+    uint32_t pc, address;
+    uint32_t weight; /* of the runs in a row in which it missed at this very address */
+} Sighting;
+
+typedef ARRAY(Sighting) Sightings;
+
+/* Where a run's input came from: registers that read as written, chance, or an earlier run. */
+typedef enum { ORIGIN_PLAIN, ORIGIN_FRESH, ORIGIN_VARIED } Origin;
+
 /* Adds a page if the run stopped at an unmapped address that does not look like a wild pointer. */
-bool widen_after(Additions *additions, const MemoryMap *map, const Image *image, const Run *run,
-                 bool plain);
+bool widen_after(Additions *additions, Sightings *sightings, const MemoryMap *map,
+                 const Image *image, const Run *run, Origin origin);
 
 /* Fills the map with the base and the additions. */
 void widen_map(MemoryMap *map, const MemoryMap *base, const Additions *additions);
