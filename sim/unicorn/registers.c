@@ -10,6 +10,11 @@ static int core_id(uint32_t index)
                              : UC_ARM_REG_R0 + (int)index;
 }
 
+static int other_sp_id(const Cpu *cpu)
+{
+    return cpu->control & CONTROL_PSP ? UC_ARM_REG_MSP : UC_ARM_REG_PSP;
+}
+
 static uint32_t get(const UnicornAdapter *adapter, int id)
 {
     uint32_t value = 0;
@@ -66,7 +71,7 @@ void unicorn_load_registers(const UnicornAdapter *adapter)
     set(adapter, UC_ARM_REG_CONTROL, 0);
     set(adapter, UC_ARM_REG_IPSR, 0);
     set(adapter, UC_ARM_REG_CONTROL, cpu->control & CONTROL_PSP);
-    set(adapter, cpu->control & CONTROL_PSP ? UC_ARM_REG_MSP : UC_ARM_REG_PSP, cpu->other_sp);
+    set(adapter, other_sp_id(cpu), cpu->other_sp);
     set(adapter, UC_ARM_REG_PRIMASK, cpu->primask);
     set(adapter, UC_ARM_REG_BASEPRI, cpu->basepri);
     set(adapter, UC_ARM_REG_FAULTMASK, cpu->faultmask);
@@ -94,9 +99,9 @@ void unicorn_save_registers(const UnicornAdapter *adapter)
     cpu->q = bit_at(xpsr, 27);
     cpu->ge = xpsr >> 16 & 15;
     cpu->control = (uint8_t)get(adapter, UC_ARM_REG_CONTROL);
-    /* To a handler, the stack that is not in use is the PSP. */
+    /* An unprivileged thread would read 0. */
     set(adapter, UC_ARM_REG_IPSR, EXCEPTION_SVC);
-    cpu->other_sp = get(adapter, UC_ARM_REG_PSP) & ~3U;
+    cpu->other_sp = get(adapter, other_sp_id(cpu)) & ~3U;
     set(adapter, UC_ARM_REG_IPSR, cpu->exception);
     cpu->r[REG_SP] &= ~3U;
 }
