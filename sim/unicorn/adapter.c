@@ -37,6 +37,11 @@ void unicorn_free(UnicornAdapter *adapter)
     free(adapter);
 }
 
+uint64_t unicorn_corrected_steps(const UnicornAdapter *adapter)
+{
+    return adapter->corrected_steps;
+}
+
 /* These return false once the adapter has halted. */
 static bool halt(UnicornAdapter *adapter, bool saves_registers)
 {
@@ -76,7 +81,8 @@ static bool take_effects(UnicornAdapter *adapter, const Insn *insn)
     Machine *m = adapter->m;
     if (insn->op == OP_CPS || insn->op == OP_MSR) {
         m->state.must_poll = true;
-        if (cpu_is_privileged(&m->state.cpu)) {
+        /* Without privilege, which a write to CONTROL may just have given up, they read 0. */
+        if (cpu_is_privileged(&m->state.cpu) && insn->imm != SPECIAL_CONTROL) {
             unicorn_save_masks(adapter);
         }
     }
@@ -141,6 +147,7 @@ __attribute__((noinline)) static void look_at_step(UnicornAdapter *adapter, uint
         halt(adapter, false);
     } else if (unicorn_would_err(adapter, insn)) {
         halt(adapter, true);
+        adapter->corrected_steps++;
         thumb_execute(m, insn);
         machine_end_step(m, insn);
     } else {

@@ -12,3 +12,6 @@ void unicorn_free(UnicornAdapter *adapter); /* accepts NULL */
 
 /* Runs until the machine stops or has made `until` steps. Fails only if Unicorn does. */
 bool unicorn_run(UnicornAdapter *adapter, uint64_t until, Error *err);
+
+/* The steps that went to the interpreter, because Unicorn would have run them wrongly. */
+uint64_t unicorn_corrected_steps(const UnicornAdapter *adapter);

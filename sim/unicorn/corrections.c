@@ -14,14 +14,37 @@ static bool is_machine_event(const Insn *insn)
            insn->op == OP_LDREX || insn->op == OP_STREX || insn->op == OP_CLREX;
 }
 
-/* Unicorn stops at YIELD, and runs some of ARMv7-M on a Cortex-M0. */
+/* Unicorn runs these where the core has no such instruction. They are listed one by one, so that
+ * Unicorn still vouches for all else that the decoder calls undefined. */
+static const struct {
+    uint32_t mask, bits;
+} wrongly_accepted[] = {
+    {0xffffff00, 0x0000bf00}, /* IT, on ARMv6-M */
+    {0xfffff500, 0x0000b100}, /* CBZ and CBNZ, likewise */
+    {0xfffffff7, 0x0000b650}, /* SETEND */
+    {0xf800d000, 0xf000c000}, /* BLX to Arm state */
+    {0xffe000f0, 0xe8c00070}, /* LDREXD and STREXD */
+    {0xff1f0000, 0xf80f0000}, /* stores relative to the PC */
+    {0xff100000, 0xf9000000}, /* Advanced SIMD loads and stores */
+    {0xffe00f10, 0xeee00a10}, /* VMRS and VMSR of other registers than FPSCR */
+};
+
+static bool is_wrongly_accepted(const Machine *m)
+{
+    for (size_t i = 0; i < COUNT_OF(wrongly_accepted); i++) {
+        if ((m->encoding & wrongly_accepted[i].mask) == wrongly_accepted[i].bits) {
+            return true;
+        }
+    }
+    /* Its Cortex-M3 has parts of the DSP extension. */
+    return m->model == CPU_CORTEX_M3 && thumb_decode(m->encoding, CPU_CORTEX_M4).op != OP_UNDEFINED;
+}
+
+/* It also stops at YIELD. */
 static bool is_decoded_wrongly(const Machine *m, const Insn *insn)
 {
-    const uint32_t encoding = m->encoding;
-    const bool is_it_or_cbz =
-        (encoding & 0xffffff00) == 0xbf00 || (encoding & 0xfffff500) == 0xb100;
-    return encoding == 0xbf10 || encoding == 0xf3af8001 ||
-           (insn->op == OP_UNDEFINED && is_it_or_cbz);
+    return insn->op == OP_UNDEFINED ? is_wrongly_accepted(m)
+                                    : m->encoding == 0xbf10 || m->encoding == 0xf3af8001;
 }
 
 bool unicorn_may_misalign_sp(const Insn *insn)

@@ -11,6 +11,7 @@ struct UnicornAdapter {
     Machine *m;
     uc_engine *uc;
     uint32_t invalidations; /* since uc was opened */
+    uint64_t corrected_steps;
     bool memory_touches_mmio;
 
     /* Unicorn cannot stop inside an IT block. So to halt is to keep the state in the machine, and

@@ -37,9 +37,6 @@ static bool on_access(uc_engine *uc, uc_mem_type type, uint64_t address, int siz
     if (adapter->halted) {
         return is_mapped;
     }
-    if (!is_mapped) {
-        machine_fault(adapter->m, writes ? STOP_BAD_WRITE : STOP_BAD_READ, (uint32_t)address);
-    }
     if (is_mapped && adapter->parts_to_ignore) {
         adapter->parts_to_ignore--;
         return true;
