@@ -39,6 +39,9 @@ add_layer(report base PkgConfig::REPORT_DEPS ${CSV_LIBRARY})
 # report comes first: Unicorn exports its own g_* functions, and Pango crashes unless it gets GLib's.
 add_layer(host report sim PkgConfig::HOST_DEPS OpenMP::OpenMP_C)
 
+set_source_files_properties(host/cli/commands.c PROPERTIES COMPILE_DEFINITIONS
+    "FLIPMETER_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";FLIPMETER_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
+
 add_executable(flipmeter host/cli/main.c)
 target_link_libraries(flipmeter PRIVATE host strict_warnings)
 

@@ -47,6 +47,7 @@ typedef struct {
     uint64_t chip_bits;
     ARRAY(ResultFlavor) flavors; /* the first is the baseline */
     ARRAY(char *) cases;
+    char *verification; /* a sentence on the second engine's check; may be NULL */
     ARRAY(ResultFact) facts;
     ARRAY(ResultInput) inputs;
 } Results;

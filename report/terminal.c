@@ -110,6 +110,9 @@ void terminal_print(const Results *results, FILE *out)
     Answer answer = answer_make(results);
     const Widths widths = measure(results, &answer);
     print_paragraph(answer.title, out);
+    if (results->verification) {
+        fprintf(out, "Verification: %s\n", results->verification);
+    }
     fputc('\n', out);
     print_headings(&answer, &widths, out);
     for (size_t flavor = 0; flavor < results->flavors.count; flavor++) {

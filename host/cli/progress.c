@@ -34,11 +34,16 @@ void progress_show(Progress *progress, uint64_t done, const char *label)
             (unsigned)(left % 60), label, progress->on_terminal ? "" : "\n");
 }
 
-void progress_end(const Progress *progress)
+void progress_clear(const Progress *progress)
 {
     if (progress->on_terminal) {
         fputs("\r\033[K", stderr);
     }
+}
+
+void progress_end(const Progress *progress)
+{
+    progress_clear(progress);
     const double seconds = omp_get_wtime() - progress->began;
     fprintf(stderr, "%s flips in %.1f s (%s flips/s)\n",
             units_compact((double)progress->total).text, seconds,

@@ -12,4 +12,6 @@ typedef struct {
 
 Progress progress_begin(uint64_t total);
 void progress_show(Progress *progress, uint64_t done, const char *label);
+/* Takes the bar away, before a message. */
+void progress_clear(const Progress *progress);
 void progress_end(const Progress *progress);

@@ -6,6 +6,7 @@
 #include "report/pdf.h"
 #include "report/sheets.h"
 #include "report/terminal.h"
+#include "report/units.h"
 
 static char *copy_text(sqlite3_stmt *row, int column)
 {
@@ -71,6 +72,21 @@ static void load_settings(Sql *sql, Results *results)
         note_damage(sql, "no settings");
     }
     sqlite3_finalize(row);
+}
+
+static void load_verification(Sql *sql, Results *results)
+{
+    const uint64_t flips = sql_run(sql, "SELECT sum(verified) FROM traces WHERE finished", "");
+    if (flips > 0) {
+        results->verification =
+            text_format("%s random flip%s run again on Unicorn, and none differed.",
+                        units_whole(flips).text, flips == 1 ? " was" : "s were");
+    } else if (sql_run(sql, "SELECT engine = 'unicorn' FROM settings", "")) {
+        results->verification = text_format("Every flip ran on Unicorn, the reference engine.");
+    } else {
+        results->verification = text_format("None: no flip was run again on Unicorn.");
+    }
+    add_fact(results, "Verification", text_format("%s", results->verification));
 }
 
 static void load_inputs(Sql *sql, Results *results)
@@ -145,6 +161,7 @@ bool store_load(Store *store, Results *results, Error *err)
 {
     *results = (Results){0};
     load_settings(&store->sql, results);
+    load_verification(&store->sql, results);
     load_inputs(&store->sql, results);
     load_traces(&store->sql, results);
     return sql_check(&store->sql, err);

@@ -31,7 +31,7 @@ static const char schema[] =
     " bytes BLOB);"
     "CREATE TABLE traces (id INTEGER PRIMARY KEY, flavor TEXT, case_name TEXT,"
     " image_bytes INTEGER, steps INTEGER, reads INTEGER, writes INTEGER, output_exposure INTEGER,"
-    " finished INTEGER DEFAULT 0, UNIQUE (flavor, case_name));"
+    " verified INTEGER DEFAULT 0, finished INTEGER DEFAULT 0, UNIQUE (flavor, case_name));"
     "CREATE TABLE sites (trace INTEGER REFERENCES traces, model INTEGER, sites INTEGER,"
     " PRIMARY KEY (trace, model)) WITHOUT ROWID;"
     "CREATE TABLE chunks (trace INTEGER REFERENCES traces, chunk INTEGER, blocks BLOB,"

@@ -62,6 +62,8 @@ bool store_begin_trace(Store *store, const StoreTrace *trace, int64_t *trace_id,
 /* One transaction. */
 bool store_add_chunk(Store *store, int64_t trace_id, uint32_t chunk, const StoreTally *tallies,
                      size_t tally_count, const StoreBlock *blocks, size_t block_count, Error *err);
+/* This many of the trace's flips were run again on Unicorn, and all agreed. */
+bool store_set_verified(Store *store, int64_t trace_id, uint64_t flips, Error *err);
 /* Fails unless each model has a flip for every site (fewer only in a sample), and the blocks hold
  * exactly the failing flips. */
 bool store_finish_trace(Store *store, int64_t trace_id, Error *err);

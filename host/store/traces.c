@@ -15,7 +15,7 @@ bool store_begin_trace(Store *store, const StoreTrace *trace, int64_t *trace_id,
     }
     sql_script(sql, "BEGIN");
     const uint64_t id =
-        sql_run(sql, "INSERT INTO traces VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 0) RETURNING id",
+        sql_run(sql, "INSERT INTO traces VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 0, 0) RETURNING id",
                 "ttiiiii", trace->flavor, trace->case_name, trace->image_bytes, trace->steps,
                 trace->reads, trace->writes, trace->output_exposure);
     for (uint64_t model = 0; model < MODEL_COUNT; model++) {
@@ -48,6 +48,13 @@ bool store_add_chunk(Store *store, int64_t trace_id, uint32_t chunk, const Store
     sqlite3_finalize(add);
     sql_script(sql, "COMMIT");
     return sql_check(sql, err);
+}
+
+bool store_set_verified(Store *store, int64_t trace_id, uint64_t flips, Error *err)
+{
+    sql_run(&store->sql, "UPDATE traces SET verified = ? WHERE id = ?", "ii", flips,
+            (uint64_t)trace_id);
+    return sql_check(&store->sql, err);
 }
 
 typedef struct {

@@ -1,0 +1,175 @@
+#include "host/campaign/campaign.h"
+
+#include "host/campaign/firmware.h"
+#include "host/campaign/flips.h"
+#include "host/campaign/rehearsal.h"
+#include "host/campaign/tally.h"
+#include "host/campaign/verify.h"
+#include "host/cli/progress.h"
+
+/* RADSIM's chip: 5 MiB. */
+#define CHIP_BITS (UINT64_C(5) * 8 << 20)
+
+typedef struct {
+    const CampaignSettings *settings;
+    Plan plan;
+    Store *store;
+    FlipsFile flips;
+    Progress progress;
+    uint64_t done;
+} Campaign;
+
+/* One flavor on one case. */
+typedef struct {
+    Campaign *campaign;
+    const char *flavor, *case_name;
+    int64_t id;
+    Verifier verifier;
+    uint8_t *packed; /* for --flips; else NULL */
+} Trace;
+
+static bool take_batch(void *context, const Batch *batch, Error *err)
+{
+    Trace *trace = context;
+    Campaign *campaign = trace->campaign;
+    Tally tally = tally_count(batch);
+    verify_record(&trace->verifier, batch);
+    if (trace->packed) {
+        flips_pack(trace->packed, batch);
+    }
+    bool stored;
+#pragma omp critical(campaign_store)
+    {
+        stored = store_add_chunk(campaign->store, trace->id, batch->number, tally.rows.items,
+                                 tally.rows.count, tally.blocks.items, tally.blocks.count, err);
+        campaign->done += batch->chunk->site_count;
+        progress_show(&campaign->progress, campaign->done, trace->flavor);
+    }
+    tally_free(&tally);
+    return stored;
+}
+
+static bool begin_trace(Trace *trace, const Job *job, Error *err)
+{
+    const Reference *reference = job->reference;
+    StoreTrace row = {
+        .flavor = trace->flavor,
+        .case_name = trace->case_name,
+        .steps = reference->steps - reference->start_step,
+        .reads = reference->reads.count,
+        .writes = reference->writes.count,
+        .output_exposure = job->transient ? 0 : job->sites->output_exposure,
+    };
+    memcpy(row.sites, job->sites->existing, sizeof row.sites);
+    ARRAY_EACH (segment, &reference->firmware->image->segments) {
+        row.image_bytes += segment->size;
+    }
+    return store_begin_trace(trace->campaign->store, &row, &trace->id, err);
+}
+
+static bool run_job(Trace *trace, const Job *job, Error *err)
+{
+    Campaign *campaign = trace->campaign;
+    const CampaignSettings *settings = campaign->settings;
+    verify_draw(&trace->verifier, job, job->engine == ENGINE_UNICORN ? 0 : settings->verify,
+                settings->seed);
+    trace->packed = settings->flips ? alloc_zeroed(job->sites->chosen + 1, 1) : NULL;
+    const bool ran =
+        begin_trace(trace, job, err) && workers_run(job, take_batch, trace, err) &&
+        verify_run(&trace->verifier, job, err) &&
+        store_set_verified(campaign->store, trace->id, trace->verifier.checks.count, err) &&
+        store_finish_trace(campaign->store, trace->id, err) &&
+        (!trace->packed ||
+         flips_write(&campaign->flips, job, trace->packed, trace->flavor, trace->case_name, err));
+    free(trace->packed);
+    verify_free(&trace->verifier);
+    return ran;
+}
+
+static bool run_trace(Campaign *campaign, const Flavor *flavor, size_t case_index, Error *err)
+{
+    const CampaignSettings *settings = campaign->settings;
+    Reference reference;
+    bool ran = reference_record(&reference, &flavor->firmware, &flavor->cases.items[case_index],
+                                settings->limits, err);
+    if (ran) {
+        Sites sites;
+        sites_find(&sites, &reference, settings->models);
+        if (settings->sample) {
+            sites_sample(&sites, settings->sample, settings->seed);
+        }
+        const Job job = {&reference, &sites, settings->transient, settings->engine,
+                         settings->threads};
+        Trace trace = {.campaign = campaign,
+                       .flavor = flavor->name,
+                       .case_name = campaign->plan.sources.cases.items[case_index].name};
+        ran = run_job(&trace, &job, err);
+        sites_free(&sites);
+    }
+    reference_free(&reference);
+    return ran || plan_blame(&campaign->plan, flavor, case_index, err);
+}
+
+static bool run_traces(Campaign *campaign, uint64_t flips, Error *err)
+{
+    campaign->progress = progress_begin(flips);
+    ARRAY_EACH (flavor, &campaign->plan.flavors) {
+        for (size_t i = 0; i < flavor->cases.count; i++) {
+            if (!run_trace(campaign, flavor, i, err)) {
+                progress_clear(&campaign->progress);
+                return false;
+            }
+        }
+    }
+    progress_end(&campaign->progress);
+    return true;
+}
+
+static bool add_inputs(Store *store, const char *role, const SourceList *list, Error *err)
+{
+    ARRAY_EACH (source, list) {
+        if (source->path && !store_add_input(store, role, source->name, source->path, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool create_store(Campaign *campaign, Error *err)
+{
+    const CampaignSettings *settings = campaign->settings;
+    const StoreSettings row = {
+        .command = settings->command,
+        .engine = settings->engine == ENGINE_UNICORN ? "unicorn" : "auto",
+        .cpu = firmware_cpu_name(campaign->plan.cpu),
+        .models = settings->models,
+        .transient = settings->transient,
+        .sample = settings->sample,
+        .seed = settings->seed,
+        .hang_steps = settings->limits.hang_steps,
+        .hang_reads = settings->limits.hang_reads,
+        .chip_bits = CHIP_BITS,
+    };
+    const Sources *sources = &campaign->plan.sources;
+    Store *store = campaign->store = store_create(settings->folder, &row, err);
+    return store && add_inputs(store, "firmware", &sources->flavors, err) &&
+           add_inputs(store, "case", &sources->cases, err) &&
+           (!sources->config ||
+            store_add_input(store, "config", sources->config, sources->config, err));
+}
+
+bool campaign_run(const CampaignSettings *settings, Error *err)
+{
+    Campaign campaign = {.settings = settings};
+    uint64_t flips = 0;
+    const bool ran =
+        plan_load(&campaign.plan, settings, err) &&
+        rehearsal_run(&campaign.plan, settings, &flips, err) && create_store(&campaign, err) &&
+        (!settings->flips || flips_open(&campaign.flips, settings->flips, err)) &&
+        run_traces(&campaign, flips, err) && store_finish(campaign.store, err) &&
+        flips_finish(&campaign.flips, err) && store_report(campaign.store, settings->folder, err);
+    flips_close(&campaign.flips);
+    store_close(campaign.store);
+    plan_free(&campaign.plan);
+    return ran;
+}

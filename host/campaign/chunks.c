@@ -1,0 +1,105 @@
+#include "host/campaign/chunks.h"
+
+/* Enough chunks to keep many threads busy, but each is worth a replay of the reference. */
+enum { WANTED_CHUNKS = 256, FEWEST_SITES = 128 };
+enum { BANK_BITS = 16, BANKS = 1 << (32 - BANK_BITS), BANK_WORDS = (1 << BANK_BITS) / 4 };
+
+typedef struct {
+    uint64_t sites;
+    size_t chunk;
+} Word;
+
+/* The table has a pointer for each bank of addresses; only those in use get their words. */
+static Word *word_at(Word **table, uint32_t address)
+{
+    Word **bank = &table[address >> BANK_BITS];
+    if (!*bank) {
+        *bank = alloc_zeroed(BANK_WORDS, sizeof(Word));
+    }
+    return &(*bank)[address / 4 % BANK_WORDS];
+}
+
+static uint32_t bits_in_first_word(const Use *use)
+{
+    return use->chosen & size_mask(4 - use->address % 4);
+}
+
+static void count_sites(Word **table, const Sites *sites)
+{
+    ARRAY_EACH (use, &sites->uses) {
+        const uint32_t near = bits_in_first_word(use), far = use->chosen & ~near;
+        word_at(table, use->address)->sites += (uint64_t)__builtin_popcount(near);
+        if (far) {
+            word_at(table, use->address + 4)->sites += (uint64_t)__builtin_popcount(far);
+        }
+    }
+}
+
+/* Adds the word to the last chunk if it fits, else to a new one. */
+static void place_word(Chunks *chunks, Word *word, uint64_t address, uint64_t room)
+{
+    if (chunks->count == 0 || chunks->items[chunks->count - 1].site_count + word->sites > room) {
+        ARRAY_PUSH(chunks, (Chunk){.low = address});
+    }
+    word->chunk = chunks->count - 1;
+    chunks->items[word->chunk].high = address + 4;
+    chunks->items[word->chunk].site_count += word->sites;
+}
+
+static void deal_uses(Chunks *chunks, Word **table, const Sites *sites)
+{
+    for (uint32_t index = 0; index < sites->uses.count; index++) {
+        const Use *use = &sites->uses.items[index];
+        const uint32_t near = bits_in_first_word(use);
+        Chunk *first = near ? &chunks->items[word_at(table, use->address)->chunk] : NULL;
+        Chunk *second =
+            near != use->chosen ? &chunks->items[word_at(table, use->address + 4)->chunk] : NULL;
+        if (first) {
+            ARRAY_PUSH(&first->uses, index);
+        }
+        if (second && second != first) {
+            ARRAY_PUSH(&second->uses, index);
+        }
+    }
+}
+
+static int compare_sizes(const void *left, const void *right)
+{
+    const Chunk *a = left, *b = right;
+    if (a->site_count != b->site_count) {
+        return a->site_count > b->site_count ? -1 : 1;
+    }
+    return a->low < b->low ? -1 : a->low > b->low;
+}
+
+Chunks chunks_split(const Sites *sites)
+{
+    Word **table = alloc_zeroed(BANKS, sizeof(Word *));
+    count_sites(table, sites);
+    const uint64_t room = MAX_OF(sites->chosen / WANTED_CHUNKS, FEWEST_SITES);
+    Chunks chunks = {0};
+    for (uint64_t bank = 0; bank < BANKS; bank++) {
+        for (uint64_t word = 0; table[bank] && word < BANK_WORDS; word++) {
+            if (table[bank][word].sites) {
+                place_word(&chunks, &table[bank][word], (bank << BANK_BITS) + 4 * word, room);
+            }
+        }
+    }
+    if (chunks.count) {
+        deal_uses(&chunks, table, sites);
+        qsort(chunks.items, chunks.count, sizeof(Chunk), compare_sizes);
+    }
+    for (size_t bank = 0; bank < BANKS; bank++) {
+        free(table[bank]);
+    }
+    free(table);
+    return chunks;
+}
+
+void chunks_free(Chunks *chunks)
+{
+    ARRAY_EACH (chunk, chunks) {
+        ARRAY_FREE(&chunk->uses);
+    }
+    ARRAY_FREE(chunks);
+}

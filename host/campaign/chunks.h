@@ -1,0 +1,30 @@
+/* host/campaign/chunks.h: a trace's sites, split by flipped address. The split depends on the sites
+ * alone. Immutable once made; threads may share it. */
+#pragma once
+#include "sim/sites.h"
+
+/* The sites whose flipped byte lies in a range of aligned words. */
+typedef struct {
+    uint64_t low, high; /* the range, without `high` */
+    uint64_t site_count;
+    Words uses; /* indices into Sites.uses, in step order; a use may straddle two chunks */
+} Chunk;
+
+typedef ARRAY(Chunk) Chunks;
+
+/* The largest comes first. */
+Chunks chunks_split(const Sites *sites);
+void chunks_free(Chunks *chunks);
+
+/* Those of the use's chosen bits that belong to the chunk. */
+static inline uint32_t chunk_bits(const Chunk *chunk, const Use *use)
+{
+    uint32_t bits = use->chosen;
+    if (use->address < chunk->low) {
+        bits &= ~size_mask((uint32_t)(chunk->low - use->address));
+    }
+    if (chunk->high - use->address < 4) {
+        bits &= size_mask((uint32_t)(chunk->high - use->address));
+    }
+    return bits;
+}

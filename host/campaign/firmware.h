@@ -1,0 +1,15 @@
+/* host/campaign/firmware.h: turns the symbols that the user names into one flavor's addresses. */
+#pragma once
+#include "host/campaign/settings.h"
+
+/* Fills the start, marks and outputs, given the image and the map. A --detect symbol that this
+ * image lacks is passed over: the plain build has no checks. */
+bool firmware_set_up(Firmware *firmware, const CampaignSettings *settings, Error *err);
+void firmware_free(Firmware *firmware);
+
+/* The address of the instruction that `text` names. `option` is for messages. */
+bool firmware_find_code(const Firmware *firmware, const char *option, const char *text,
+                        uint32_t *address, Error *err);
+
+/* Such as "cortex-m4". */
+const char *firmware_cpu_name(CpuModel cpu);

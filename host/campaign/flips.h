@@ -1,0 +1,22 @@
+/* host/campaign/flips.h: the --flips file, with a row for each flip in step order. */
+#pragma once
+#include <stdio.h>
+
+#include "host/campaign/workers.h"
+
+/* A zeroed FlipsFile is closed. */
+typedef struct {
+    FILE *file;
+    const char *path;
+    char *partial; /* stands in for the path until the end; NULL for a pipe, device or link */
+} FlipsFile;
+
+bool flips_open(FlipsFile *flips, const char *path, Error *err);
+/* `packed` has a byte for each chosen site. Threads may fill it from different batches at once. */
+void flips_pack(uint8_t *packed, const Batch *batch);
+bool flips_write(FlipsFile *flips, const Job *job, const uint8_t *packed, const char *flavor,
+                 const char *case_name, Error *err);
+/* Puts the file in the place of any earlier one. */
+bool flips_finish(FlipsFile *flips, Error *err);
+/* Removes an unfinished file. */
+void flips_close(FlipsFile *flips);

@@ -1,0 +1,120 @@
+#include "host/campaign/plan.h"
+
+#include "host/campaign/firmware.h"
+
+static bool load_images(Plan *plan, Error *err)
+{
+    if (plan->sources.config) {
+        plan->config = config_load(plan->sources.config, err);
+        if (!plan->config) {
+            return false;
+        }
+    }
+    ARRAY_EACH (source, &plan->sources.flavors) {
+        Image *image = image_load(source->path, plan->config, err);
+        if (!image) {
+            return false;
+        }
+        ARRAY_PUSH(&plan->images, image);
+    }
+    return map_build(&plan->map, (const Image *const *)plan->images.items, plan->images.count,
+                     plan->config, err);
+}
+
+/* One core for all, or an encoding could be undefined in one flavor only. */
+static CpuModel highest_cpu(const Plan *plan)
+{
+    CpuModel highest = CPU_UNKNOWN;
+    ARRAY_EACH (image, &plan->images) {
+        const CpuModel cpu = (*image)->cpu == CPU_UNKNOWN ? CPU_CORTEX_M4 : (*image)->cpu;
+        highest = MAX_OF(highest, cpu);
+    }
+    return highest;
+}
+
+static bool load_flavor(Plan *plan, size_t index, const CampaignSettings *settings, Error *err)
+{
+    ARRAY_PUSH(
+        &plan->flavors,
+        (Flavor){
+            .name = plan->sources.flavors.items[index].name,
+            .firmware = {.image = plan->images.items[index], .map = &plan->map, .cpu = plan->cpu},
+        });
+    Flavor *flavor = &plan->flavors.items[index];
+    if (!firmware_set_up(&flavor->firmware, settings, err)) {
+        return false;
+    }
+    ARRAY_EACH (source, &plan->sources.cases) {
+        ARRAY_PUSH(&flavor->cases, (Case){0});
+        Case *rows = &flavor->cases.items[flavor->cases.count - 1];
+        if (source->path && !case_load(rows, source->path, flavor->firmware.image, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_detector(const Plan *plan, const char *text, Error *err)
+{
+    ARRAY_EACH (flavor, &plan->flavors) {
+        uint32_t address;
+        if (firmware_find_code(&flavor->firmware, "--detect", text, &address, err)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool plan_load(Plan *plan, const CampaignSettings *settings, Error *err)
+{
+    *plan = (Plan){0};
+    if (!sources_find(&plan->sources, settings, err) || !load_images(plan, err)) {
+        return false;
+    }
+    plan->cpu = settings->cpu == CPU_UNKNOWN ? highest_cpu(plan) : settings->cpu;
+    for (size_t i = 0; i < plan->images.count; i++) {
+        if (!load_flavor(plan, i, settings, err)) {
+            return false;
+        }
+    }
+    ARRAY_EACH (text, &settings->detect) {
+        if (!check_detector(plan, *text, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void plan_free(Plan *plan)
+{
+    ARRAY_EACH (flavor, &plan->flavors) {
+        ARRAY_EACH (rows, &flavor->cases) {
+            ARRAY_FREE(rows);
+        }
+        ARRAY_FREE(&flavor->cases);
+        firmware_free(&flavor->firmware);
+    }
+    ARRAY_FREE(&plan->flavors);
+    ARRAY_FREE(&plan->map);
+    ARRAY_EACH (image, &plan->images) {
+        image_free(*image);
+    }
+    ARRAY_FREE(&plan->images);
+    config_free(plan->config);
+    sources_free(&plan->sources);
+}
+
+char *plan_label(const Plan *plan, const Flavor *flavor, size_t case_index)
+{
+    const Source *source = &plan->sources.cases.items[case_index];
+    return source->path ? text_format("%s on case %s", flavor->name, source->name)
+                        : text_format("%s", flavor->name);
+}
+
+bool plan_blame(const Plan *plan, const Flavor *flavor, size_t case_index, Error *err)
+{
+    char *label = plan_label(plan, flavor, case_index);
+    error_prefix(err, "%s", label);
+    free(label);
+    return false;
+}

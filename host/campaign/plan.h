@@ -1,0 +1,29 @@
+/* host/campaign/plan.h: a campaign's flavors and cases, loaded and set up on one map.
+ * Immutable once loaded, and must not be moved. */
+#pragma once
+#include "host/campaign/sources.h"
+#include "sim/input/config.h"
+
+typedef struct {
+    const char *name;
+    Firmware firmware;
+    ARRAY(Case) cases; /* in the order of the sources, with this flavor's addresses */
+} Flavor;
+
+typedef struct {
+    Sources sources;
+    Config *config;
+    ARRAY(Image *) images;
+    MemoryMap map;
+    CpuModel cpu;
+    ARRAY(Flavor) flavors;
+} Plan;
+
+/* The caller frees the plan either way. */
+bool plan_load(Plan *plan, const CampaignSettings *settings, Error *err);
+void plan_free(Plan *plan);
+
+/* Puts the flavor's and the case's names before the cause. Returns false. */
+bool plan_blame(const Plan *plan, const Flavor *flavor, size_t case_index, Error *err);
+/* Such as "canary on case short". The caller frees it. */
+char *plan_label(const Plan *plan, const Flavor *flavor, size_t case_index);

@@ -1,0 +1,30 @@
+/* host/campaign/settings.h: what the user asks of a campaign. It owns none of its strings. */
+#pragma once
+#include "sim/engine.h"
+
+/* What `--engine auto` means. */
+#define CAMPAIGN_AUTO_ENGINE ENGINE_QUICK
+
+typedef ARRAY(const char *) Texts;
+
+typedef struct {
+    const char *command; /* as typed */
+    const char *folder;
+    Texts firmware;
+    Texts cases;        /* files and folders */
+    const char *config; /* this, start, end and flips may be NULL */
+
+    const char *start, *end;
+    Texts outputs, detect, idle;
+    CpuModel cpu; /* CPU_UNKNOWN: go by the images */
+    Limits limits;
+
+    uint32_t models; /* bit n: Model n */
+    bool transient;
+    uint64_t sample; /* 0: all sites */
+    uint64_t seed;
+    uint64_t verify;
+    EngineKind engine;
+    int threads;
+    const char *flips;
+} CampaignSettings;

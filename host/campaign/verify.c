@@ -1,0 +1,153 @@
+#include "host/campaign/verify.h"
+
+#include <stdio.h>
+
+#include "base/random.h"
+
+static const Outcome not_run = {.verdict = VERDICT_COUNT};
+
+static int compare_numbers(const void *left, const void *right)
+{
+    const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return a < b ? -1 : a > b;
+}
+
+/* Sorted and different, with no memory for the sites that are not drawn. */
+static uint64_t *draw_indices(uint64_t total, uint64_t count, uint64_t seed)
+{
+    uint64_t *indices = alloc_zeroed(count, sizeof *indices);
+    Random random = {random_mix(~seed)}; /* apart from the numbers that draw a sample */
+    for (uint64_t i = 0; i < count; i++) {
+        indices[i] = random_below(&random, total - count + 1);
+    }
+    qsort(indices, count, sizeof *indices, compare_numbers);
+    for (uint64_t i = 0; i < count; i++) {
+        indices[i] += i;
+    }
+    return indices;
+}
+
+static uint32_t nth_set_bit(uint32_t bits, uint64_t n)
+{
+    while (n--) {
+        bits &= bits - 1;
+    }
+    return (uint32_t)__builtin_ctz(bits);
+}
+
+void verify_draw(Verifier *verifier, const Job *job, uint64_t count, uint64_t seed)
+{
+    *verifier = (Verifier){.drawn.chosen = MIN_OF(count, job->sites->chosen)};
+    if (verifier->drawn.chosen == 0) {
+        return;
+    }
+    uint64_t *indices = draw_indices(job->sites->chosen, verifier->drawn.chosen, seed);
+    const Use *use = job->sites->uses.items, *last = use + job->sites->uses.count - 1;
+    for (uint64_t i = 0; i < verifier->drawn.chosen; i++) {
+        while (use < last && use[1].first <= indices[i]) {
+            use++;
+        }
+        const uint32_t bit = nth_set_bit(use->chosen, indices[i] - use->first);
+        Use single = *use;
+        single.first = i;
+        single.chosen = 1U << bit;
+        ARRAY_PUSH(&verifier->drawn.uses, single);
+        ARRAY_PUSH(&verifier->checks,
+                   (Check){{use->step, use_flip(use, bit, job->transient)}, not_run, not_run});
+    }
+    free(indices);
+}
+
+static Outcome find_outcome(const Batch *batch, const Site *site)
+{
+    size_t low = 0, high = batch->chunk->site_count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (batch->sites[middle].step < site->step) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    for (; low < batch->chunk->site_count && batch->sites[low].step == site->step; low++) {
+        const Flip *flip = &batch->sites[low].flip;
+        if (flip->address == site->flip.address && flip->bit == site->flip.bit &&
+            flip->kind == site->flip.kind && flip->ordinal == site->flip.ordinal) {
+            return batch->outcomes[low];
+        }
+    }
+    return not_run;
+}
+
+void verify_record(Verifier *verifier, const Batch *batch)
+{
+    ARRAY_EACH (check, &verifier->checks) {
+        const uint32_t address = check->site.flip.address;
+        if (address >= batch->chunk->low && address < batch->chunk->high) {
+            check->recorded = find_outcome(batch, &check->site);
+        }
+    }
+}
+
+static bool record_again(void *context, const Batch *batch, Error *err)
+{
+    (void)err;
+    Verifier *verifier = context;
+    for (size_t i = 0; i < batch->chunk->uses.count; i++) {
+        verifier->checks.items[batch->chunk->uses.items[i]].again = batch->outcomes[i];
+    }
+    return true;
+}
+
+typedef struct {
+    char text[64];
+} OutcomeText;
+
+static OutcomeText describe(Outcome outcome)
+{
+    OutcomeText words = {"no outcome"};
+    if (outcome.verdict < VERDICT_COUNT) {
+        snprintf(words.text, sizeof words.text, "%s (path %d, read %d, write %d)",
+                 verdict_name(outcome.verdict), !!(outcome.flags & FLAG_PATH),
+                 !!(outcome.flags & FLAG_READ), !!(outcome.flags & FLAG_WRITE));
+    }
+    return words;
+}
+
+static bool report_difference(const Job *job, const Use *use, const Check *check, Error *err)
+{
+    const Reference *reference = job->reference;
+    return error_set(
+        err, ERR_OTHER,
+        "this is a defect in flipmeter, so no results were kept; please report it with "
+        "the command, the firmware and the case; --engine unicorn avoids it, slowly",
+        "verification FAILED at site %s,0x%08x,%u,0x%08x,%u: the campaign recorded %s, "
+        "but Unicorn finds %s",
+        model_name(use_model(use)), reference->path.items[use->step],
+        job->sites->visits.items[use->step - reference->start_step], check->site.flip.address,
+        check->site.flip.bit, describe(check->recorded).text, describe(check->again).text);
+}
+
+bool verify_run(Verifier *verifier, const Job *job, Error *err)
+{
+    Job again = *job;
+    again.sites = &verifier->drawn;
+    again.engine = ENGINE_UNICORN;
+    if (!workers_run(&again, record_again, verifier, err)) {
+        return false;
+    }
+    for (size_t i = 0; i < verifier->checks.count; i++) {
+        const Check *check = &verifier->checks.items[i];
+        if (check->recorded.flags != check->again.flags ||
+            check->recorded.verdict != check->again.verdict) {
+            return report_difference(job, &verifier->drawn.uses.items[i], check, err);
+        }
+    }
+    return true;
+}
+
+void verify_free(Verifier *verifier)
+{
+    sites_free(&verifier->drawn);
+    ARRAY_FREE(&verifier->checks);
+}

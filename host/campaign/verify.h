@@ -1,0 +1,21 @@
+/* host/campaign/verify.h: runs some of a job's flips again on Unicorn, and compares. */
+#pragma once
+#include "host/campaign/workers.h"
+
+typedef struct {
+    Site site;
+    Outcome recorded, again;
+} Check;
+
+typedef struct {
+    Sites drawn;
+    ARRAY(Check) checks; /* one for each drawn site, in their order */
+} Verifier;
+
+/* Draws `count` different sites of the job's, or all if there are fewer. */
+void verify_draw(Verifier *verifier, const Job *job, uint64_t count, uint64_t seed);
+/* Notes the drawn sites' outcomes. Threads may bring different batches at once. */
+void verify_record(Verifier *verifier, const Batch *batch);
+/* After the job: fails, naming the first site, if Unicorn finds another outcome. */
+bool verify_run(Verifier *verifier, const Job *job, Error *err);
+void verify_free(Verifier *verifier);

@@ -1,0 +1,65 @@
+#include "host/campaign/workers.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+    Engine *engine;
+    ARRAY(Site) sites;
+    ARRAY(Outcome) outcomes;
+} Worker;
+
+static void list_sites(Site *site, const Job *job, const Chunk *chunk)
+{
+    ARRAY_EACH (index, &chunk->uses) {
+        const Use *use = &job->sites->uses.items[*index];
+        for (uint32_t bits = chunk_bits(chunk, use); bits; bits &= bits - 1) {
+            *site++ =
+                (Site){use->step, use_flip(use, (uint32_t)__builtin_ctz(bits), job->transient)};
+        }
+    }
+}
+
+static bool run_chunk(Worker *worker, Batch *batch, Error *err)
+{
+    const size_t count = batch->chunk->site_count;
+    if (!worker->engine) {
+        worker->engine = engine_new(batch->job->reference, batch->job->engine);
+    }
+    ARRAY_RESERVE(&worker->sites, count);
+    ARRAY_RESERVE(&worker->outcomes, count);
+    list_sites(worker->sites.items, batch->job, batch->chunk);
+    const uint64_t steps_before = engine_steps(worker->engine);
+    const bool ran =
+        engine_run(worker->engine, worker->sites.items, count, worker->outcomes.items, err);
+    batch->sites = worker->sites.items;
+    batch->outcomes = worker->outcomes.items;
+    batch->engine_steps = engine_steps(worker->engine) - steps_before;
+    return ran;
+}
+
+bool workers_run(const Job *job, BatchHandler *handler, void *context, Error *err)
+{
+    Chunks chunks = chunks_split(job->sites);
+    atomic_bool failed = false;
+#pragma omp parallel num_threads(job->threads)
+    {
+        Worker worker = {0};
+#pragma omp for schedule(dynamic) nowait
+        for (size_t i = 0; i < chunks.count; i++) {
+            Batch batch = {.job = job, .chunk = &chunks.items[i], .number = (uint32_t)i};
+            Error failure;
+            if (failed ||
+                (run_chunk(&worker, &batch, &failure) && handler(context, &batch, &failure))) {
+                continue;
+            }
+            if (!atomic_exchange(&failed, true)) {
+                *err = failure;
+            }
+        }
+        engine_free(worker.engine);
+        ARRAY_FREE(&worker.sites);
+        ARRAY_FREE(&worker.outcomes);
+    }
+    chunks_free(&chunks);
+    return !failed;
+}

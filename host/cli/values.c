@@ -1,0 +1,132 @@
+#include "host/cli/values.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <strings.h>
+
+#include "host/campaign/firmware.h"
+#include "sim/input/number.h"
+
+enum { MOST_THREADS = 1024 };
+
+bool value_flag(const char *text, void *field, Error *err)
+{
+    (void)text, (void)err;
+    *(bool *)field = true;
+    return true;
+}
+
+bool value_text(const char *text, void *field, Error *err)
+{
+    (void)err;
+    *(const char **)field = text;
+    return true;
+}
+
+bool value_texts(const char *text, void *field, Error *err)
+{
+    (void)err;
+    Texts *texts = field;
+    ARRAY_PUSH(texts, text);
+    return true;
+}
+
+static bool read_between(const char *text, uint64_t least, uint64_t most, uint64_t *value,
+                         Error *err)
+{
+    if (!number_parse(text, value, err)) {
+        return false;
+    }
+    char hint[80];
+    snprintf(hint, sizeof hint, "give %" PRIu64 " or %s, or leave the option out",
+             *value < least ? least : most, *value < least ? "more" : "less");
+    return (*value >= least && *value <= most) ||
+           error_set(err, ERR_INPUT, hint, "%s is out of range", text);
+}
+
+bool value_number(const char *text, void *field, Error *err)
+{
+    return number_parse(text, field, err);
+}
+
+bool value_count(const char *text, void *field, Error *err)
+{
+    return read_between(text, 1, UINT64_MAX, field, err);
+}
+
+bool value_limit(const char *text, void *field, Error *err)
+{
+    return read_between(text, 0, REFERENCE_MOST_STEPS, field, err);
+}
+
+bool value_threads(const char *text, void *field, Error *err)
+{
+    uint64_t threads = 0;
+    const bool read = read_between(text, 1, MOST_THREADS, &threads, err);
+    *(int *)field = (int)threads;
+    return read;
+}
+
+bool value_seconds(const char *text, void *field, Error *err)
+{
+    char *end;
+    const double seconds = strtod(text, &end);
+    *(double *)field = seconds;
+    return (!*end && seconds > 0 && isfinite(seconds)) ||
+           error_set(err, ERR_INPUT, "give a number above 0 with no unit, such as 60",
+                     "'%s' is not a time in seconds", text);
+}
+
+static bool add_model(const char *name, size_t length, uint32_t *models, Error *err)
+{
+    for (Model model = 0; model < MODEL_COUNT; model++) {
+        if (strlen(model_name(model)) == length &&
+            strncasecmp(name, model_name(model), length) == 0) {
+            *models |= 1U << model;
+            return true;
+        }
+    }
+    return error_set(err, ERR_INPUT, "give fetch, load or fetch,load", "there is no model '%.*s'",
+                     (int)length, name);
+}
+
+bool value_models(const char *text, void *field, Error *err)
+{
+    uint32_t *models = field;
+    *models = 0;
+    do {
+        const size_t length = strcspn(text, ", ");
+        if (!add_model(text, length, models, err)) {
+            return false;
+        }
+        text += length + strspn(text + length, ", ");
+    } while (*text);
+    return true;
+}
+
+bool value_engine(const char *text, void *field, Error *err)
+{
+    const bool is_unicorn = strcasecmp(text, "unicorn") == 0;
+    *(EngineKind *)field = is_unicorn ? ENGINE_UNICORN : CAMPAIGN_AUTO_ENGINE;
+    return is_unicorn || strcasecmp(text, "auto") == 0 ||
+           error_set(err, ERR_INPUT, "give auto or unicorn", "there is no engine '%s'", text);
+}
+
+bool value_cpu(const char *text, void *field, Error *err)
+{
+    /* Compilers' names for cores that run the same instructions. */
+    if (strcasecmp(text, "cortex-m0+") == 0 || strcasecmp(text, "cortex-m0plus") == 0) {
+        text = "cortex-m0";
+    } else if (strcasecmp(text, "cortex-m4f") == 0) {
+        text = "cortex-m4";
+    }
+    for (CpuModel cpu = CPU_CORTEX_M0; cpu <= CPU_CORTEX_M7; cpu++) {
+        if (strcasecmp(text, firmware_cpu_name(cpu)) == 0) {
+            *(CpuModel *)field = cpu;
+            return true;
+        }
+    }
+    return error_set(err, ERR_INPUT, "give cortex-m0, cortex-m3, cortex-m4 or cortex-m7",
+                     "flipmeter has no core '%s'", text);
+}
