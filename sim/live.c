@@ -116,6 +116,21 @@ bool live_is_enabled(Live *live, uint32_t exception)
     return exception >= EXCEPTION_IRQ0 && nvic_get(&live->machine, NVIC_ENABLED, exception);
 }
 
+uint32_t live_next_enabled(Live *live, uint32_t after)
+{
+    if (after < EXCEPTION_SYSTICK && live_is_enabled(live, EXCEPTION_SYSTICK)) {
+        return EXCEPTION_SYSTICK;
+    }
+    for (uint32_t at = MAX_OF(after + 1, EXCEPTION_IRQ0); at < CASE_EXCEPTIONS;
+         at = (at | 31) + 1) {
+        const uint32_t bits = system_get(&live->machine, NVIC_ENABLED + 1 + at / 32) >> at % 32;
+        if (bits) {
+            return at + (uint32_t)__builtin_ctz(bits);
+        }
+    }
+    return 0;
+}
+
 bool live_would_take(Live *live, uint32_t exception)
 {
     return live_is_enabled(live, exception) && nvic_would_preempt(&live->machine, exception);

@@ -33,6 +33,8 @@ void live_pause(Live *live);
 
 /* Whether the firmware has enabled this interrupt (16 and up) or SysTick's (15). */
 bool live_is_enabled(Live *live, uint32_t exception);
+/* The lowest such exception above `after`, or 0. */
+uint32_t live_next_enabled(Live *live, uint32_t after);
 /* Whether it would be taken at once if pended now: enabled, not masked, and urgent enough. */
 bool live_would_take(Live *live, uint32_t exception);
 /* The exception being handled, or 0 in thread mode. */

@@ -1,7 +1,5 @@
 #include "host/explore/interrupts.h"
 
-enum { FIRST_INTERRUPT = 15 /* SysTick */ };
-
 typedef struct {
     uint32_t exceptions[CASE_EXCEPTIONS];
     uint32_t count;
@@ -10,7 +8,8 @@ typedef struct {
 static void list_choices(Choices *choices, Live *live, bool (*qualifies)(Live *, uint32_t))
 {
     choices->count = 0;
-    for (uint32_t exception = FIRST_INTERRUPT; exception < CASE_EXCEPTIONS; exception++) {
+    for (uint32_t exception = live_next_enabled(live, 0); exception;
+         exception = live_next_enabled(live, exception)) {
         if (qualifies(live, exception)) {
             choices->exceptions[choices->count++] = exception;
         }

@@ -39,7 +39,13 @@ static bool is_near_null(uint32_t address)
 /* A buffer or a stack that overflows leaves its region at the same address every time. */
 static bool is_near_memory(const MemoryMap *map, uint32_t address)
 {
-    return map_find(map, address - FIELD_REACH) || map_find(map, address + FIELD_REACH);
+    ARRAY_EACH (region, map) {
+        if (region->kind != REGION_MMIO &&
+            (uint64_t)address + FIELD_REACH - region->base < region->size + 2 * FIELD_REACH) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* An address that stays the same whatever the input is no wild pointer. */
@@ -62,7 +68,7 @@ static bool keeps_coming(Sightings *sightings, const Run *run, Origin origin)
 }
 
 bool widen_after(Additions *additions, Sightings *sightings, const MemoryMap *map,
-                 const Image *image, const Run *run, Origin origin)
+                 const ExploreSettings *settings, const Run *run, Origin origin)
 {
     const uint32_t address = run->fault_address;
     if ((run->stop != STOP_BAD_READ && run->stop != STOP_BAD_WRITE) || map_find(map, address) ||
@@ -72,8 +78,9 @@ bool widen_after(Additions *additions, Sightings *sightings, const MemoryMap *ma
     }
     /* Start-up on plain values has had no input that could have bent a pointer. */
     const bool is_start_up = origin == ORIGIN_PLAIN && !has_interrupts(&run->rows);
-    if (!is_start_up && (is_near_memory(map, address) ||
-                         !(keeps_coming(sightings, run, origin) || is_named_in(image, address)))) {
+    if (!is_start_up &&
+        (is_near_memory(settings->map, address) ||
+         !(keeps_coming(sightings, run, origin) || is_named_in(settings->image, address)))) {
         return false;
     }
     /* What is read before it is written comes from outside. */

@@ -24,7 +24,7 @@ typedef enum { ORIGIN_PLAIN, ORIGIN_FRESH, ORIGIN_VARIED } Origin;
 
 /* Adds a page if the run stopped at an unmapped address that does not look like a wild pointer. */
 bool widen_after(Additions *additions, Sightings *sightings, const MemoryMap *map,
-                 const Image *image, const Run *run, Origin origin);
+                 const ExploreSettings *settings, const Run *run, Origin origin);
 
 /* Fills the map with the base and the additions. */
 void widen_map(MemoryMap *map, const MemoryMap *base, const Additions *additions);
