@@ -54,8 +54,12 @@ static void drop_unused_additions(Search *search, Selection *selection,
     widen_map(&search->map, settings->map, additions);
 }
 
-static const char *ending_remedy(const Ending *ending)
+static const char *ending_remedy(const Search *search, const Ending *ending)
 {
+    if (search->takes_no_input && (stop_is_end(ending->stop) || ending->stop == STOP_HANG)) {
+        return "the firmware asks for no input and needs no case: give it to flipmeter run, with "
+               "--end SYMBOL if it never stops, and --output SYMBOL if its result is in memory";
+    }
     switch (ending->stop) {
     case STOP_BAD_READ:
     case STOP_BAD_WRITE:
@@ -75,24 +79,22 @@ static const char *ending_remedy(const Ending *ending)
 static bool explain_no_case(const Search *search, const Image *image, Error *err)
 {
     const Ending *ending = &search->endings.items[0];
-    const char *how = ending->lasted              ? "were cut off, still reading input,"
-                      : ending->stop == STOP_HANG ? "went on without input or idling"
-                                                  : "ended with ";
-    const bool names_stop = !ending->lasted && ending->stop != STOP_HANG;
-    char address[32] = "";
-    if (ending->stop == STOP_BAD_READ || ending->stop == STOP_BAD_WRITE) {
-        snprintf(address, sizeof address, " of 0x%08x", ending->fault_address);
+    char how[128];
+    if (ending->lasted || ending->stop == STOP_HANG) {
+        snprintf(how, sizeof how, "went on %s",
+                 ending->lasted ? "asking for input" : "without reading or idling");
+    } else if (ending->stop == STOP_BAD_READ || ending->stop == STOP_BAD_WRITE) {
+        snprintf(how, sizeof how, "ended with %s (address 0x%08x)", stop_describe(ending->stop),
+                 ending->fault_address);
+    } else {
+        snprintf(how, sizeof how, "ended with %s", stop_describe(ending->stop));
     }
-    return error_set(err, ERR_INPUT,
-                     search->needs_no_case ? "this firmware needs no case: give it to flipmeter "
-                                             "run, and name its result with --output SYMBOL"
-                                           : ending_remedy(ending),
-                     "no case was found for %s: no run %s; %s of %s runs %s%s%s at %s", image->path,
-                     search->reached_main ? "made an MMIO write and came to a proper end"
-                                          : "reached main",
-                     units_whole(ending->count).text, units_whole(search->runs).text, how,
-                     names_stop ? stop_describe(ending->stop) : "", address,
-                     image_place(image, ending->pc).text);
+    return error_set(
+        err, ERR_INPUT, ending_remedy(search, ending),
+        "no case found for %s: no run %s and then came to a proper end; %s of %s %s at %s",
+        image->path, search->reached_main ? "made an MMIO write" : "reached main",
+        units_whole(ending->count).text, units_whole(search->runs).text, how,
+        image_place(image, ending->pc).text);
 }
 
 static void print_table(const Search *search, const Selection *selection,

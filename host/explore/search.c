@@ -1,12 +1,21 @@
 #include "host/explore/search.h"
 
 #include <omp.h>
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "report/units.h"
 
 enum { FIRST_FRESH_RUNS = 16, FRESH_ONE_IN = 16, MOST_ENDINGS = 256 };
+
+static volatile sig_atomic_t interrupted;
+
+static void on_interrupt(int number)
+{
+    (void)number;
+    interrupted = 1;
+}
 
 static void count_ending(Search *search, const Run *run)
 {
@@ -51,8 +60,8 @@ static Run run_widening(Search *search, const ExploreSettings *settings, Runner 
                                             : ORIGIN_FRESH;
     for (;;) {
         Run run = runner_run(runner, input, origin == ORIGIN_PLAIN);
-        if (!widen_after(&search->additions, &search->sightings, &search->map, settings->image,
-                         &run, origin)) {
+        if (!widen_after(&search->additions, &search->sightings, &search->map, settings, &run,
+                         origin)) {
             return run;
         }
         run_free(&run);
@@ -78,6 +87,11 @@ Search search_run(const ExploreSettings *settings)
     const bool on_terminal = isatty(STDERR_FILENO);
     const double began = omp_get_wtime();
     double shown = 0;
+    /* The first Ctrl-C ends the search early, and keeps what it has found. */
+    const struct sigaction once = {.sa_handler = on_interrupt, .sa_flags = (int)SA_RESETHAND};
+    struct sigaction before;
+    interrupted = 0;
+    sigaction(SIGINT, &once, &before);
     for (bool done = false; !done;) {
         next_input(&input, &search, &random);
         const Run run = run_widening(&search, settings, runner, &input);
@@ -85,17 +99,21 @@ Search search_run(const ExploreSettings *settings)
         const bool is_only_run = run.input.count == 0;
         search.runs++;
         search.reached_main |= run.reached_main;
-        search.needs_no_case = is_only_run && run.reached_main && stop_is_end(run.stop);
+        search.takes_no_input = is_only_run;
         count_ending(&search, &run);
         corpus_offer(&search.corpus, run);
 
         const double seconds = omp_get_wtime() - began;
-        done = is_only_run ||
+        done = is_only_run || interrupted ||
                (settings->runs ? search.runs == settings->runs : seconds >= settings->seconds);
         if (done || seconds - shown >= (on_terminal ? 0.1 : 30)) {
             show(&search, seconds, on_terminal, done);
             shown = seconds;
         }
+    }
+    sigaction(SIGINT, &before, NULL);
+    if (interrupted) {
+        error_warn("interrupted: keeping the cases found so far");
     }
     runner_free(runner);
     ARRAY_FREE(&input);

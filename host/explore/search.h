@@ -19,7 +19,7 @@ typedef struct {
     ARRAY(Ending) endings; /* the commonest first */
     uint64_t runs;
     bool reached_main;
-    bool needs_no_case; /* the firmware came to its end without any input */
+    bool takes_no_input;
 } Search;
 
 /* Shows its progress on stderr. */
