@@ -7,7 +7,7 @@
 
 #include "base/array.h"
 
-enum { READ_BLOCK = 1 << 16 };
+enum { READ_BLOCK = 1 << 16, READ_LIMIT = 256 << 20 };
 
 char *file_read(const char *path, size_t *size, Error *err)
 {
@@ -17,13 +17,19 @@ char *file_read(const char *path, size_t *size, Error *err)
         ARRAY_RESERVE(&text, text.count + READ_BLOCK + 1);
         const size_t got = fread(text.items + text.count, 1, READ_BLOCK, file);
         text.count += got;
-        if (got < READ_BLOCK) {
+        if (got < READ_BLOCK || text.count > READ_LIMIT) {
             break;
         }
     }
     if (!file || ferror(file)) {
         error_set(err, ERR_INPUT, "check the path, and that it is a file you may read",
                   "cannot read '%s': %s", path, strerror(errno));
+        ARRAY_FREE(&text);
+    } else if (text.count > READ_LIMIT) {
+        error_set(
+            err, ERR_INPUT,
+            "check that it is the file you mean; for firmware, give a stripped ELF or a HEX file",
+            "'%s' is larger than the limit of %d MiB", path, READ_LIMIT >> 20);
         ARRAY_FREE(&text);
     } else {
         text.items[text.count] = '\0';

@@ -4,7 +4,8 @@
 
 #include "base/error.h"
 
-/* The caller frees the result, which has a NUL after its `size` bytes. NULL on failure. */
+/* The caller frees the result, which has a NUL after its `size` bytes. NULL on failure,
+ * and for a file over 256 MiB. */
 char *file_read(const char *path, size_t *size, Error *err);
 bool file_write(const char *path, const void *bytes, size_t size, Error *err);
 /* Makes the folder and any missing parents. */

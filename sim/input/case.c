@@ -22,7 +22,8 @@ static const char ROW_HINT[] =
 typedef struct {
     Case *rows;
     const Image *image;
-    uint32_t line;
+    uint32_t line; /* where the current row starts */
+    bool in_row;
     ARRAY(char) text;     /* the current row's fields, each ended by a NUL */
     ARRAY(size_t) starts; /* of each field in text */
     size_t width;         /* of the header; 0 until it is read */
@@ -52,20 +53,11 @@ static bool is_blank_from(const Reader *reader, size_t position)
 
 static bool refuse_header(const Reader *reader, Column missing)
 {
-    const char *first = field_at(reader, 0);
-    if (reader->starts.count == 1 && strpbrk(first, ";\t|")) {
-        return error_set(reader->err, ERR_INPUT,
-                         "save it as CSV with commas, starting with " HEADER,
-                         "the columns are separated by %s, not by commas",
-                         strchr(first, ';')    ? "semicolons"
-                         : strchr(first, '\t') ? "tabs"
-                                               : "bars");
-    }
     return error_set(
         reader->err, ERR_INPUT, "make " HEADER " the first row, with no title or comment above it",
         "the first row, which starts with '%.60s', is not the header: it has no column "
         "'%s'",
-        first, COLUMN_NAMES[missing]);
+        field_at(reader, 0), COLUMN_NAMES[missing]);
 }
 
 static bool read_header(Reader *reader)
@@ -208,28 +200,38 @@ static void on_row_end(int terminator, void *context)
         reader->failed = !(reader->width ? read_row(reader) : read_header(reader));
     }
     reader->text.count = reader->starts.count = 0;
+    reader->in_row = false;
+}
+
+/* Spreadsheets choose the separator by locale. The header shows it. */
+static unsigned char separator_of(const char *text)
+{
+    const char *first = strpbrk(text + strspn(text, " \t\r\n"), ",;\t");
+    return first ? (unsigned char)*first : ',';
 }
 
 /* Feeds libcsv a line at a time, since it does not count them. */
 static bool read_lines(Reader *reader, const char *text)
 {
     struct csv_parser parser;
-    csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_APPEND_NULL);
+    csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_APPEND_NULL | CSV_REPALL_NL);
+    csv_set_delim(&parser, separator_of(text));
     bool is_csv = true;
-    while (*text && is_csv && !reader->failed) {
+    for (uint32_t line = 1; *text && is_csv && !reader->failed; line++) {
         size_t length = strcspn(text, "\r\n");
         length += text[length] == '\r';
         length += text[length] == '\n';
-        reader->line++;
+        reader->line = reader->in_row ? reader->line : line;
+        reader->in_row = true;
         is_csv = csv_parse(&parser, text, length, on_field, on_row_end, reader) == length;
         text += length;
     }
     is_csv = is_csv && csv_fini(&parser, on_field, on_row_end, reader) == 0;
     csv_free(&parser);
     return !reader->failed &&
-           (is_csv || error_set(reader->err, ERR_INPUT,
-                                "separate columns by commas, and put quotes around whole fields",
-                                "a quotation mark is misplaced or never closed"));
+           (is_csv ||
+            error_set(reader->err, ERR_INPUT, "remove it, or put quotes around the whole field",
+                      "a quotation mark is misplaced or never closed"));
 }
 
 bool case_load(Case *rows, const char *path, const Image *image, Error *err)

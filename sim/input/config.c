@@ -2,23 +2,21 @@
 
 #include <stddef.h>
 #include <string.h>
-#include <yaml.h>
 
-#include "base/file.h"
 #include "sim/input/config_data.h"
+#include "sim/input/document.h"
 #include "sim/input/layout.h"
 #include "sim/input/number.h"
 
-enum { INCLUDE_DEPTH_LIMIT = 16 };
+enum { FILE_LIMIT = 32, KEY_LIMIT = 256 };
 
 /* One of the files that make up a config. */
 typedef struct {
     Config *config;
     const char *path;
-    unsigned depth;
     yaml_document_t document;
     ConfigRegion *region; /* the one being read */
-    char *ignored;        /* the keys that we do not act on, or NULL */
+    char ignored[512];    /* the keys that we do not act on */
     Error *err;
 } Source;
 
@@ -38,7 +36,7 @@ static const struct {
     {"ivt_offset", offsetof(ConfigRegion, ivt_offset)},
 };
 
-static bool read_source(Config *config, const char *path, unsigned depth, Error *err);
+static bool read_source(Config *config, const char *path, Error *err);
 
 /* Empty for a list or a mapping. */
 static const char *text_of(const yaml_node_t *node)
@@ -76,10 +74,9 @@ static void replace(char **slot, char *text)
 
 static bool ignore(Source *source, const yaml_node_t *key)
 {
-    const char *before = source->ignored;
-    replace(&source->ignored,
-            text_format("%s%s%s (line %zu)", before ? before : "", before ? ", " : "", text_of(key),
-                        key->start_mark.line + 1));
+    const size_t used = strlen(source->ignored);
+    snprintf(source->ignored + used, sizeof source->ignored - used, "%s%s (line %zu)",
+             used ? ", " : "", text_of(key), key->start_mark.line + 1);
     return true;
 }
 
@@ -103,6 +100,11 @@ static bool read_distinct(Source *source, const yaml_node_t *node, EntryReader *
 {
     if (node->type == YAML_MAPPING_NODE) {
         const yaml_node_pair_t *first = node->data.mapping.pairs.start;
+        if (node->data.mapping.pairs.top - first > KEY_LIMIT) {
+            error_set(source->err, ERR_INPUT, "join neighbouring regions, and remove unused keys",
+                      "there are more regions or keys here than the limit of %d", KEY_LIMIT);
+            return locate(source, node);
+        }
         for (const yaml_node_pair_t *pair = first; pair < node->data.mapping.pairs.top; pair++) {
             const yaml_node_t *key = yaml_document_get_node(&source->document, pair->key);
             for (const yaml_node_pair_t *other = first; other < pair; other++) {
@@ -205,14 +207,14 @@ static bool read_symbol(Source *source, const yaml_node_t *key, const yaml_node_
 
 static bool read_included(Source *source, const yaml_node_t *node)
 {
-    if (source->depth == INCLUDE_DEPTH_LIMIT) {
-        error_set(source->err, ERR_INPUT, "remove the `include` that leads back to this file",
-                  "the config includes itself");
+    if (source->config->file_count == FILE_LIMIT) {
+        error_set(source->err, ERR_INPUT, "remove the `include` that leads back, or join files",
+                  "the config includes itself, or more files than the limit of %d", FILE_LIMIT);
         return locate(source, node);
     }
     char *path = NULL;
-    const bool was_read = read_path(source, node, &path) &&
-                          read_source(source->config, path, source->depth + 1, source->err);
+    const bool was_read =
+        read_path(source, node, &path) && read_source(source->config, path, source->err);
     free(path);
     return was_read;
 }
@@ -251,42 +253,24 @@ static bool read_top_key(Source *source, const yaml_node_t *key, const yaml_node
     return is_key(key, "include") || ignore(source, key);
 }
 
-static bool read_documents(Source *source, yaml_parser_t *parser)
+static bool read_document(Source *source)
 {
-    while (yaml_parser_load(parser, &source->document)) {
-        const yaml_node_t *root = yaml_document_get_root_node(&source->document);
-        const bool was_read = !root || (read_mapping(source, root, read_includes) &&
-                                        read_distinct(source, root, read_top_key));
-        const bool is_last = !root;
-        yaml_document_delete(&source->document);
-        if (is_last || !was_read) {
-            return was_read;
-        }
-    }
-    return error_set(source->err, ERR_INPUT,
-                     "save it as UTF-8, indent with spaces, and quote values that start with *",
-                     "%s:%zu: not valid YAML: %s", source->path, parser->problem_mark.line + 1,
-                     parser->problem);
+    const yaml_node_t *root = yaml_document_get_root_node(&source->document);
+    return read_mapping(source, root, read_includes) && read_distinct(source, root, read_top_key);
 }
 
-static bool read_source(Config *config, const char *path, unsigned depth, Error *err)
+static bool read_source(Config *config, const char *path, Error *err)
 {
-    size_t size;
-    char *text = file_read(path, &size, err);
-    if (!text) {
+    Source source = {.config = config, .path = path, .err = err};
+    if (!document_load(&source.document, path, err)) {
         return false;
     }
-    Source source = {.config = config, .path = path, .depth = depth, .err = err};
-    yaml_parser_t parser;
-    yaml_parser_initialize(&parser);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)text, size);
-    const bool was_read = read_documents(&source, &parser);
-    if (source.ignored) {
+    config->file_count++;
+    const bool was_read = read_document(&source);
+    if (source.ignored[0]) {
         error_warn("%s: these keys have no effect: %s", path, source.ignored);
     }
-    yaml_parser_delete(&parser);
-    free(source.ignored);
-    free(text);
+    yaml_document_delete(&source.document);
     return was_read;
 }
 
@@ -294,7 +278,7 @@ Config *config_load(const char *path, Error *err)
 {
     Config *config = alloc_zeroed(1, sizeof *config);
     config->path = text_format("%s", path);
-    if (!read_source(config, path, 0, err) || !config_settle_regions(config, err)) {
+    if (!read_source(config, path, err) || !config_settle_regions(config, err)) {
         config_free(config);
         return NULL;
     }

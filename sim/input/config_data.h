@@ -25,6 +25,7 @@ typedef struct {
 
 struct Config {
     char *path;
+    unsigned file_count; /* with those it includes */
     ARRAY(ConfigRegion) regions;
     ARRAY(ConfigSymbol) symbols;
     char *entry_point, *initial_sp; /* numbers or symbols, or NULL */

@@ -111,11 +111,11 @@ static void put_region_with_files(Writer *writer, int regions, const Region *reg
     }
 }
 
-static void put_override(Writer *writer, int root, const char *key, unsigned offset, uint32_t value)
+/* A symbol stays a symbol, since it has another address in each flavor. */
+static void put_override(Writer *writer, int root, const char *key, const char *given)
 {
-    const uint8_t *stored = image_bytes(writer->image, writer->image->vector_table + offset, 4);
-    if (!stored || layout_word(stored) != value) {
-        put_number(writer, root, key, value);
+    if (given) {
+        put_word(writer, root, key, given);
     }
 }
 
@@ -141,8 +141,8 @@ bool config_write(const char *path, const MemoryMap *map, const Image *image, Er
     ARRAY_EACH (region, map) {
         put_region_with_files(&writer, regions, region);
     }
-    put_override(&writer, root, "initial_sp", 0, image->initial_sp);
-    put_override(&writer, root, "entry_point", 4, image->reset_vector);
+    put_override(&writer, root, "initial_sp", image->given_sp);
+    put_override(&writer, root, "entry_point", image->given_entry);
     put_symbols(&writer, root);
 
     char *text = NULL;

@@ -61,6 +61,15 @@ static bool check_target(const GElf_Ehdr *header, Error *err)
     return true;
 }
 
+static bool check_counts(const GElf_Ehdr *header, Error *err)
+{
+    const bool has_extended_count = header->e_shnum == 0 && header->e_shoff != 0;
+    return (header->e_phnum <= PART_LIMIT && header->e_shnum <= PART_LIMIT &&
+            !has_extended_count) ||
+           error_set(err, ERR_INPUT, "gather sections in the linker script, as *(.text*) does",
+                     "it has more sections or segments than the limit of %d", PART_LIMIT);
+}
+
 static bool in_file(const ElfFile *file, uint64_t offset, uint64_t size)
 {
     return size == 0 || offset + size <= file->loader->size;
@@ -68,6 +77,7 @@ static bool in_file(const ElfFile *file, uint64_t offset, uint64_t size)
 
 static bool read_program_headers(ElfFile *file, Error *err)
 {
+    uint64_t total = 0;
     for (int i = 0; i < file->header.e_phnum; i++) {
         GElf_Phdr load;
         if (!gelf_getphdr(file->elf, i, &load)) {
@@ -76,7 +86,8 @@ static bool read_program_headers(ElfFile *file, Error *err)
         if (load.p_type != PT_LOAD) {
             continue;
         }
-        if (!in_file(file, load.p_offset, load.p_filesz)) {
+        total += load.p_filesz;
+        if (!in_file(file, load.p_offset, load.p_filesz) || total > 2 * file->loader->size) {
             return damaged(err, "a segment");
         }
         ARRAY_PUSH(&file->loads, load);
@@ -237,8 +248,8 @@ static bool read_file(ElfFile *file, Error *err)
     if (!gelf_getehdr(file->elf, &file->header)) {
         return damaged(err, "its header");
     }
-    if (!check_target(&file->header, err) || !read_program_headers(file, err) ||
-        !read_section_headers(file, err)) {
+    if (!check_target(&file->header, err) || !check_counts(&file->header, err) ||
+        !read_program_headers(file, err) || !read_section_headers(file, err)) {
         return false;
     }
     Loader *loader = file->loader;

@@ -14,6 +14,7 @@ enum {
     RECORD_SYMBOL = 0xfe,
 };
 enum { HEADER_BYTES = 4, FRAME_BYTES = HEADER_BYTES + 1, RECORD_MAX = FRAME_BYTES + 255 };
+enum { SYMBOL_LIMIT = 16384 };
 
 /* A `$t` or `$d` symbol: Thumb code or data starts here. */
 typedef struct {
@@ -112,6 +113,10 @@ static bool apply_record(HexFile *file, const uint8_t *record, Error *err)
         return error_set(err, ERR_INPUT, "to join HEX files, keep only the last end record",
                          "data follows the end record");
     }
+    if (file->mappings.count + file->loader->image->symbols.count > SYMBOL_LIMIT) {
+        return error_set(err, ERR_INPUT, "give the ELF file instead",
+                         "there are more symbols than the limit of %d", SYMBOL_LIMIT);
+    }
     if (type == RECORD_DATA) {
         add_data(file, address, data, size);
     } else if (type == RECORD_SYMBOL) {
@@ -190,8 +195,9 @@ static uint64_t end_of_memory(const HexFile *file, uint64_t address)
 bool hex_load(Loader *loader, Error *err)
 {
     HexFile file = {.loader = loader};
-    const bool loaded = read_records(&file, err);
-    ARRAY_EACH (symbol, &loader->image->symbols) {
+    const bool loaded = read_records(&file, err) && image_sort_segments(loader->image, err);
+    for (size_t i = 0; loaded && i < loader->image->symbols.count; i++) {
+        Symbol *symbol = &loader->image->symbols.items[i];
         symbol->is_function = is_function(&file, symbol->address);
         symbol->address -= symbol->is_function;
         symbol->reach = end_of_memory(&file, symbol->address) - symbol->address;

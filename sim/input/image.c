@@ -20,7 +20,8 @@ static const struct {
     {"UF2\n", "a UF2 file"},
     {"DfuSe", "a DfuSe file"},
     {"MZ\x90", "a Windows program"},
-    {"\xff\xfe:", "Intel HEX saved as UTF-16 instead of ASCII"},
+    {"\xff\xfe", "text saved as UTF-16, but Intel HEX is ASCII"},
+    {"\xfe\xff", "text saved as UTF-16, but Intel HEX is ASCII"},
     {"S00", "a Motorola S-record file"},
 };
 
@@ -31,14 +32,17 @@ Segment *image_add_segment(Image *image, uint64_t address, const uint8_t *bytes,
     return &image->segments.items[image->segments.count - 1];
 }
 
+static int compare_address(const void *key, const void *item)
+{
+    const uint64_t address = *(const uint64_t *)key;
+    const Segment *segment = item;
+    return address < segment->address ? -1 : address - segment->address >= segment->size;
+}
+
 const Segment *image_segment_at(const Image *image, uint64_t address)
 {
-    ARRAY_EACH (segment, &image->segments) {
-        if (span_holds((Span){segment->address, segment->size}, address)) {
-            return segment;
-        }
-    }
-    return NULL;
+    return bsearch(&address, image->segments.items, image->segments.count, sizeof(Segment),
+                   compare_address);
 }
 
 const uint8_t *image_bytes(const Image *image, uint64_t address, uint64_t size)
@@ -56,10 +60,15 @@ static int compare_segments(const void *left, const void *right)
     return (a->address > b->address) - (a->address < b->address);
 }
 
-static bool check_segments(Image *image, Error *err)
+bool image_sort_segments(Image *image, Error *err)
 {
     if (image->segments.count == 0) {
         return error_set(err, ERR_INPUT, FORMATS_HINT, "it holds no bytes to load");
+    }
+    if (image->segments.count > PART_LIMIT) {
+        return error_set(err, ERR_INPUT, "fill the gaps, as objcopy --gap-fill does",
+                         "it has %zu separate parts; the limit is %d", image->segments.count,
+                         PART_LIMIT);
     }
     qsort(image->segments.items, image->segments.count, sizeof(Segment), compare_segments);
     uint64_t end = 0;
@@ -97,7 +106,9 @@ static bool load_contents(Loader *loader, Error *err)
         }
     }
     if (strlen(text) == loader->size) {
-        return error_set(err, ERR_INPUT, FORMATS_HINT, "it is a text file, and not Intel HEX");
+        return error_set(
+            err, ERR_INPUT, FORMATS_HINT,
+            "it is text, but does not start with a record like :02000004 as Intel HEX does");
     }
     return raw_load(loader, err);
 }
@@ -112,7 +123,7 @@ Image *image_load(const char *path, const Config *config, Error *err)
     }
     Image *image = loader.image = alloc_zeroed(1, sizeof *image);
     image->path = text_format("%s", path);
-    bool loaded = load_contents(&loader, err) && check_segments(image, err);
+    bool loaded = load_contents(&loader, err) && image_sort_segments(image, err);
     if (loaded) {
         symbols_finish(image, loader.config);
         loaded = vectors_find(&loader, err);
@@ -143,6 +154,8 @@ void image_free(Image *image)
     ARRAY_FREE(&image->ram);
     ARRAY_FREE(&image->symbols);
     ARRAY_FREE(&image->by_name);
+    free(image->given_sp);
+    free(image->given_entry);
     free(image->path);
     free(image);
 }

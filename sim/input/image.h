@@ -41,6 +41,7 @@ typedef struct {
     uint64_t vector_table;
     bool table_from_config;
     uint32_t initial_sp, reset_vector; /* the table's first two words, or what the config says */
+    char *given_sp, *given_entry;      /* the config's, as written there, or NULL */
     ARRAY(Segment) segments;           /* sorted by address, and disjoint */
     ARRAY(Span) ram;       /* where the file says that data, zeroed data and copied code live */
     ARRAY(Symbol) symbols; /* sorted by address */

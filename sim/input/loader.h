@@ -4,6 +4,8 @@
 
 #include "sim/input/layout.h"
 
+enum { PART_LIMIT = 4096 }; /* segments, and ELF sections */
+
 typedef struct {
     Image *image;
     const Config *config; /* never NULL */
@@ -20,7 +22,9 @@ static inline const char *skip_byte_order_mark(const char *text)
 
 /* Copies the bytes. The result is valid until the next call. */
 Segment *image_add_segment(Image *image, uint64_t address, const uint8_t *bytes, size_t size);
-/* NULL where the image loads nothing. */
+/* Also refuses segments that overlap or lie where no memory can. */
+bool image_sort_segments(Image *image, Error *err);
+/* Once they are sorted. NULL where the image loads nothing. */
 const Segment *image_segment_at(const Image *image, uint64_t address);
 
 bool elf_load(Loader *loader, Error *err);

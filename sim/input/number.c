@@ -27,6 +27,10 @@ bool number_parse(const char *text, uint64_t *value, Error *err)
     }
     /* Data frames write "4.0" in a column with gaps. "4.000" may mean four thousand. */
     const bool is_whole = !*at || (!is_hex && (!strcmp(at, ".0") || !strcmp(at, ".00")));
+    if (!is_hex && strcasestr(at, "e+")) {
+        return error_set(err, ERR_INPUT, "write all its digits, or write it in hexadecimal (0x20)",
+                         "'%.80s' has an exponent: a spreadsheet may have rounded it", text);
+    }
     if (at == digits || !is_whole) {
         return error_set(err, ERR_INPUT, HINT, "'%.80s' is not a whole number from 0 up", text);
     }

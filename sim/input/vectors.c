@@ -116,8 +116,9 @@ static bool find_configured(const Loader *loader, uint64_t *table)
 }
 
 static bool override(const Image *image, const char *key, const char *text, uint32_t *value,
-                     Error *err)
+                     char **given, Error *err)
 {
+    *given = text ? text_format("%s", text) : NULL;
     uint64_t address = *value;
     if (text && !image_resolve(image, text, &address, NULL, err)) {
         return error_prefix(err, "the config's %s", key);
@@ -163,8 +164,10 @@ bool vectors_find(Loader *loader, Error *err)
     }
     image->initial_sp = vector(image, *table, VECTOR_SP);
     image->reset_vector = vector(image, *table, VECTOR_RESET);
-    if (!override(image, "initial_sp", config->initial_sp, &image->initial_sp, err) ||
-        !override(image, "entry_point", config->entry_point, &image->reset_vector, err)) {
+    if (!override(image, "initial_sp", config->initial_sp, &image->initial_sp, &image->given_sp,
+                  err) ||
+        !override(image, "entry_point", config->entry_point, &image->reset_vector,
+                  &image->given_entry, err)) {
         return false;
     }
     image->reset_vector |= config->entry_point != NULL;
