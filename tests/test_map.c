@@ -1,0 +1,116 @@
+#include "tests/support/inputs.h"
+
+#define FLASH "flash 08000000+1000 r-x\n"
+#define MMIO "mmio 40000000+20000000 io-\nmmio_a0000000 a0000000+40000000 io-\n"
+#define FLASH_CONFIG                                                                               \
+    "memory_map:\n  rom: {base_addr: 0x08000000, size: 0x10000, permissions: r-x}\n"
+
+static const Image *sample(const char *options)
+{
+    return inputs_image(inputs_link("a.elf", options), NULL);
+}
+
+static void assert_map(const Image *image, const Config *config, const char *expected)
+{
+    assert_string_equal(inputs_describe_map(inputs_map(&image, 1, config)), expected);
+}
+
+static Error refusal(const char *config)
+{
+    const Image *image = sample("");
+    MemoryMap map;
+    Error err;
+    assert_false(map_build(&map, &image, 1, inputs_config(config), &err));
+    return err;
+}
+
+static void ram_runs_from_the_data_to_the_stack(void **state)
+{
+    assert_map(sample(""), NULL, FLASH "ram 20000000+2000 rwx\n" MMIO);
+    assert_map(sample("-DSTACK_TOP=0x20002004"), NULL, FLASH "ram 20000000+3000 rwx\n" MMIO);
+}
+
+static void without_sections_ram_starts_at_its_bank(void **state)
+{
+    inputs_link("a.elf", "");
+    assert_map(inputs_image(inputs_convert("a.elf", "-O ihex", "a.hex"), NULL), NULL,
+               FLASH "ram 20000000+2000 rwx\n" MMIO);
+}
+
+static void a_stack_in_another_memory_gets_its_own_region(void **state)
+{
+    assert_map(sample("-DSTACK_TOP=0x10004000"), NULL,
+               FLASH "ram 10000000+4000 rwx\nram_20000000 20000000+1000 rwx\n" MMIO);
+}
+
+static void flavors_share_the_union_in_any_order(void **state)
+{
+    const Image *more_ram = sample("-DBUFFER_SIZE=0x4000");
+    const Image *more_flash = sample("-Wl,--section-start=.text=0x08002000");
+    const Image *const images[] = {more_ram, more_flash, more_ram};
+    for (size_t first = 0; first < 2; first++) {
+        assert_string_equal(inputs_describe_map(inputs_map(images + first, 2, NULL)),
+                            FLASH "flash_08002000 08002000+1000 r-x\nram 20000000+5000 rwx\n" MMIO);
+    }
+}
+
+static void lookups_stop_at_the_edges(void **state)
+{
+    const Image *image = sample("");
+    const MemoryMap *map = inputs_map(&image, 1, NULL);
+    assert_null(map_find(map, 0x1fffffff));
+    assert_int_equal(map_find(map, 0x20000000)->kind, REGION_RAM);
+    assert_int_equal(map_find(map, 0x20001fff)->kind, REGION_RAM);
+    assert_null(map_find(map, 0x20002000));
+}
+
+static void a_config_replaces_the_map_but_not_the_cores_registers(void **state)
+{
+    assert_map(
+        sample(""),
+        inputs_config(FLASH_CONFIG
+                      "  sram: {base_addr: 0x20000000, size: 0x2001, permissions: rw-}\n"
+                      "  mmio_all: {base_addr: 0xd0000000, size: 0x20000000, permissions: rw-}\n"
+                      "  nvic: {base_addr: 0xe0000000, size: 0x10000000, permissions: rw-}\n"
+                      "  irq_ret: {base_addr: 0xfffff000, size: 0x1000, permissions: --x}\n"),
+        "rom 08000000+10000 r-x\nsram 20000000+2400 rw-\nmmio_all d0000000+10000000 io-\n"
+        "mmio_all_e0100000 e0100000+ff00000 io-\n");
+}
+
+static void an_overlay_cuts_the_region_below(void **state)
+{
+    assert_map(sample(""),
+               inputs_config(FLASH_CONFIG
+                             "  mmio_dma: {base_addr: 0x20000400, size: 0x400, permissions: rw-, "
+                             "overlay: true}\n"
+                             "  ram: {base_addr: 0x20000000, size: 0x2000, permissions: rw-}\n"),
+               "rom 08000000+10000 r-x\nram 20000000+400 rw-\nmmio_dma 20000400+400 io-\n"
+               "ram_20000800 20000800+1800 rw-\n");
+}
+
+static void impossible_maps_are_refused(void **state)
+{
+    Error err = refusal(FLASH_CONFIG "  ram: {base_addr: 0x0800ff00, size: 256, permissions: rw-}");
+    assert_input_error(&err, "config.yml:3: regions 'rom' and 'ram' differ");
+    err =
+        refusal(FLASH_CONFIG "  ram: {base_addr: 0x20000000, size: 0x80000000, permissions: rw-}");
+    assert_input_error(&err, "the limit is 1024");
+    err = refusal("memory_map: {rom: {base_addr: 0x08000000, size: 0x800, permissions: r-x}}");
+    assert_input_error(&err, "loads bytes at 0x08000800-0x08000803");
+    assert_contains(err.hint, "{base_addr: 0x08000800, size: 0x400, permissions: r-x}");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ram_runs_from_the_data_to_the_stack),
+        cmocka_unit_test(without_sections_ram_starts_at_its_bank),
+        cmocka_unit_test(a_stack_in_another_memory_gets_its_own_region),
+        cmocka_unit_test(flavors_share_the_union_in_any_order),
+        cmocka_unit_test(lookups_stop_at_the_edges),
+        cmocka_unit_test(a_config_replaces_the_map_but_not_the_cores_registers),
+        cmocka_unit_test(an_overlay_cuts_the_region_below),
+        cmocka_unit_test(impossible_maps_are_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
