@@ -9,6 +9,7 @@ static const Image *image;
 
 static int link_sample(void **state)
 {
+    (void)state;
     image = inputs_image(inputs_link("a.elf", ""), NULL);
     return 0;
 }
@@ -43,6 +44,7 @@ static void assert_refused(const char *path, const char *cause)
 
 static void rows_keep_their_values_and_lines(void **state)
 {
+    (void)state;
     Case rows = load("event,address,size,value,note\r\n\r\n"
                      "read,0x40011002,2,0xffff,\"two\r\nlines\"\r\n"
                      "preempt,,,53\r\nirq,,,15",
@@ -62,11 +64,13 @@ static void rows_keep_their_values_and_lines(void **state)
 
 static void a_header_alone_is_a_case_without_rows(void **state)
 {
+    (void)state;
     assert_reads_as(HEADER, image, HEADER);
 }
 
 static void symbols_are_resolved_for_each_flavor(void **state)
 {
+    (void)state;
     static const char TEXT[] = HEADER "read,buffer+2,4,buffer + 0x10\nread,0x40000000,4,main\n";
     assert_reads_as(TEXT, image,
                     HEADER "read,0x20000006,4,0x20000014\nread,0x40000000,4,0x8000411\n");
@@ -77,6 +81,7 @@ static void symbols_are_resolved_for_each_flavor(void **state)
 
 static void a_case_reads_alike_however_it_was_saved(void **state)
 {
+    (void)state;
     static const char *const FORMS[] = {
         HEADER ROWS,
         "\xef\xbb\xbf" HEADER ROWS,
@@ -98,6 +103,7 @@ static void a_case_reads_alike_however_it_was_saved(void **state)
 
 static void bad_rows_name_the_file_line_and_cause(void **state)
 {
+    (void)state;
     static const char *const ROWS_AND_CAUSES[][2] = {
         {"write,0x40011000,4,1", "the event 'write' is not"},
         {"read,0x40011000,4", "the value is missing"},
@@ -129,6 +135,7 @@ static void bad_rows_name_the_file_line_and_cause(void **state)
 
 static void files_that_are_not_cases_name_the_cause(void **state)
 {
+    (void)state;
     static const char *const FORMS[][2] = {
         {"", "bad.csv is empty"},
         {"Boot test\n" HEADER ROWS, "bad.csv:1: the first row, which starts with 'Boot test', is"},

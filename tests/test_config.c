@@ -1,6 +1,5 @@
 #include "tests/support/inputs.h"
 
-#include <stdio.h>
 #include <unistd.h>
 
 #define ROM "  rom: {base_addr: 0x08000000, size: 0x1000, permissions: r-x}\n"
@@ -50,6 +49,7 @@ static const Config *rewritten(const Image *image, const Config *config)
 
 static void a_config_reads_alike_however_it_was_saved(void **state)
 {
+    (void)state;
     static const char *const FORMS[] = {
         CLEAN,
         "\xef\xbb\xbf" CLEAN,
@@ -68,8 +68,13 @@ static void a_config_reads_alike_however_it_was_saved(void **state)
 
 static void keys_without_effect_are_named_in_a_warning(void **state)
 {
+    (void)state;
     const int saved = dup(STDERR_FILENO);
-    FILE *log = fopen(scratch_path("log"), "w");
+    if (saved < 0) {
+        fail();
+        return;
+    }
+    FILE *log = inputs_begin("log", "");
     dup2(fileno(log), STDERR_FILENO);
     const Config *config = inputs_config(CLEAN "handlers: {delay: null}\nEntry_Point: main\n");
     dup2(saved, STDERR_FILENO);
@@ -81,6 +86,7 @@ static void keys_without_effect_are_named_in_a_warning(void **state)
 
 static void the_including_file_wins(void **state)
 {
+    (void)state;
     scratch_write("chip.yml", "memory_map:\n" ROM
                               "  ram: {base_addr: 0x20000000, size: 0x400, permissions: rw-}\n");
     assert_is_clean(inputs_config("memory_map: {ram: {size: 0x2000}}\ninclude: [chip.yml]\n"));
@@ -88,6 +94,7 @@ static void the_including_file_wins(void **state)
 
 static void mistakes_name_the_file_and_line(void **state)
 {
+    (void)state;
     static const char *const FORMS[][2] = {
         {"", "bad.yml is empty"},
         {"# nothing yet\n", "bad.yml is empty"},
@@ -112,6 +119,7 @@ static void mistakes_name_the_file_and_line(void **state)
 
 static void oversized_configs_are_refused(void **state)
 {
+    (void)state;
     static const struct {
         const char *start, *repeated; /* a % in it becomes the count so far */
         unsigned count;
@@ -124,7 +132,7 @@ static void oversized_configs_are_refused(void **state)
         {"", "#", (4 << 20) + 1, "limit of 4 MiB"},
     };
     for (size_t i = 0; i < COUNT_OF(FORMS); i++) {
-        FILE *file = fopen(scratch_write("big.yml", FORMS[i].start), "a");
+        FILE *file = inputs_begin("big.yml", FORMS[i].start);
         for (unsigned count = 0; count < FORMS[i].count; count++) {
             fprintf(file, FORMS[i].repeated, count);
         }
@@ -135,6 +143,7 @@ static void oversized_configs_are_refused(void **state)
 
 static void symbols_fill_gaps_unless_they_describe_another_build(void **state)
 {
+    (void)state;
     const char *path = inputs_link("a.elf", "");
     const Image *image =
         inputs_image(path, inputs_config("symbols: {0x08000411: main, 0x08000415: loop}"));
@@ -146,11 +155,13 @@ static void symbols_fill_gaps_unless_they_describe_another_build(void **state)
 
 static void a_map_from_the_image_survives_writing(void **state)
 {
+    (void)state;
     rewritten(inputs_image(inputs_link("a.elf", "-DSTACK_TOP=0x10004000"), NULL), NULL);
 }
 
 static void raw_files_and_symbols_survive_writing(void **state)
 {
+    (void)state;
     inputs_link("a.elf", "");
     const char *path = inputs_convert("a.elf", "-O binary", "app: #1.bin");
     scratch_write("trim.bin", "headTRIM");
@@ -171,6 +182,7 @@ static void raw_files_and_symbols_survive_writing(void **state)
 
 static void a_written_entry_point_follows_each_flavor(void **state)
 {
+    (void)state;
     const Config *config = inputs_config("entry_point: main\ninitial_sp: 0x20001000\n");
     const Image *image = inputs_image(inputs_link("a.elf", ""), config);
     assert_int_equal(image->reset_vector, 0x08000411);

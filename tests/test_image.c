@@ -1,7 +1,6 @@
 #include "tests/support/inputs.h"
 
 #include <elf.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -51,11 +50,13 @@ static void put_record(FILE *file, unsigned type, unsigned address, const char *
 
 static void elf_loads_at_load_addresses_and_finds_a_later_table(void **state)
 {
+    (void)state;
     assert_is_sample(inputs_image(inputs_link("a.elf", ""), NULL));
 }
 
 static void debug_data_stripping_and_hex_change_no_byte(void **state)
 {
+    (void)state;
     assert_is_sample(inputs_image(inputs_link("a.elf", "-gdwarf-5 -gz"), NULL));
     static const char *const OPTIONS[] = {"--strip-all", "--strip-sections", "-O ihex"};
     for (size_t i = 0; i < COUNT_OF(OPTIONS); i++) {
@@ -70,6 +71,7 @@ static void debug_data_stripping_and_hex_change_no_byte(void **state)
 
 static void the_core_comes_from_the_attributes(void **state)
 {
+    (void)state;
     static const struct {
         const char *options;
         CpuModel cpu;
@@ -87,6 +89,7 @@ static void the_core_comes_from_the_attributes(void **state)
 
 static void symbols_resolve_by_name_and_by_address(void **state)
 {
+    (void)state;
     const Image *image = inputs_image(inputs_link("a.elf", ""), NULL);
     Error err;
     uint64_t address, size;
@@ -105,6 +108,7 @@ static void symbols_resolve_by_name_and_by_address(void **state)
 
 static void two_static_variables_of_one_name_are_ambiguous(void **state)
 {
+    (void)state;
     scratch_write("twin.c", "__attribute__((used)) static int counter = 1;");
     const Image *image = inputs_image(inputs_link("a.elf", "twin.c"), NULL);
     Error err;
@@ -115,6 +119,7 @@ static void two_static_variables_of_one_name_are_ambiguous(void **state)
 
 static void hex_reads_alike_however_it_was_saved(void **state)
 {
+    (void)state;
     static const char *const FORMS[] = {
         HEX_BASE HEX_DATA HEX_END,
         "\xef\xbb\xbf" HEX_BASE HEX_DATA HEX_END,
@@ -132,7 +137,8 @@ static void hex_reads_alike_however_it_was_saved(void **state)
 
 static void hex_takes_symbols_from_type_fe_records(void **state)
 {
-    FILE *file = fopen(scratch_write("a.ihx", HEX_BASE HEX_DATA HEX_END), "a");
+    (void)state;
+    FILE *file = inputs_begin("a.ihx", HEX_BASE HEX_DATA HEX_END);
     put_record(file, 0xfe, 0x1008, "$t");
     put_record(file, 0xfe, 0x1009, "main");
     fputs(":020000042000DA\n", file);
@@ -149,6 +155,7 @@ static void hex_takes_symbols_from_type_fe_records(void **state)
 
 static void bad_hex_names_the_line_and_the_cause(void **state)
 {
+    (void)state;
     static const char *const FORMS[][2] = {
         {HEX_BASE HEX_DATA, "no end record"},
         {HEX_BASE ":0C10000000200020", "line 2: the record is truncated"},
@@ -168,6 +175,7 @@ static void bad_hex_names_the_line_and_the_cause(void **state)
 
 static void a_raw_binary_goes_where_its_handlers_show(void **state)
 {
+    (void)state;
     /* Ten bases would hold the reset handler; only one has a PUSH at each handler. */
     uint32_t words[0x280] = {0x20001000, 0x08004101, 0x08004111, 0x08004121};
     assert_refused(write_bytes("a.bin", words, sizeof words), "does not settle the address");
@@ -179,6 +187,7 @@ static void a_raw_binary_goes_where_its_handlers_show(void **state)
 
 static void a_raw_binary_goes_where_the_config_says(void **state)
 {
+    (void)state;
     inputs_link("a.elf", "");
     const char *path = inputs_convert("a.elf", "-O binary", "a.bin");
     assert_refused(path, "does not start with a Cortex-M vector table");
@@ -189,6 +198,7 @@ static void a_raw_binary_goes_where_the_config_says(void **state)
 
 static void other_architectures_are_refused(void **state)
 {
+    (void)state;
     assert_refused(inputs_link("a.elf", "-mcpu=cortex-a9"), "Cortex-A");
     assert_refused(inputs_link("a.elf", "-mcpu=cortex-r5"), "Cortex-R");
     assert_refused(inputs_link("a.elf", "-mcpu=cortex-m33"), "ARMv8-M");
@@ -201,6 +211,7 @@ static void other_architectures_are_refused(void **state)
 
 static void files_that_are_not_firmware_are_refused(void **state)
 {
+    (void)state;
     assert_refused(scratch_path("missing.elf"), "No such file");
     assert_refused(scratch_path(""), "Is a directory");
     assert_refused(scratch_write("empty.elf", ""), "empty");
@@ -211,6 +222,7 @@ static void files_that_are_not_firmware_are_refused(void **state)
 
 static void every_truncation_of_an_elf_is_refused(void **state)
 {
+    (void)state;
     Error err;
     size_t size;
     char *bytes = file_read(inputs_link("a.elf", ""), &size, &err);
@@ -222,6 +234,7 @@ static void every_truncation_of_an_elf_is_refused(void **state)
 
 static void oversized_images_are_refused(void **state)
 {
+    (void)state;
     assert_int_equal(scratch_shell("truncate -s 1G huge.bin"), 0);
     assert_refused(scratch_path("huge.bin"), "limit of 256 MiB");
 
@@ -232,8 +245,8 @@ static void oversized_images_are_refused(void **state)
     assert_refused(write_bytes("many.elf", header, size), "limit of 4096");
     free(header);
 
-    FILE *parts = fopen(scratch_path("parts.hex"), "w");
-    FILE *symbols = fopen(scratch_write("symbols.hex", HEX_BASE HEX_DATA HEX_END), "a");
+    FILE *parts = inputs_begin("parts.hex", "");
+    FILE *symbols = inputs_begin("symbols.hex", HEX_BASE HEX_DATA HEX_END);
     for (unsigned i = 0; i < 20000; i++) {
         put_record(parts, 0, 2 * i, "x");
         put_record(symbols, 0xfe, i, "name");

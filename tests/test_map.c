@@ -26,12 +26,14 @@ static Error refusal(const char *config)
 
 static void ram_runs_from_the_data_to_the_stack(void **state)
 {
+    (void)state;
     assert_map(sample(""), NULL, FLASH "ram 20000000+2000 rwx\n" MMIO);
     assert_map(sample("-DSTACK_TOP=0x20002004"), NULL, FLASH "ram 20000000+3000 rwx\n" MMIO);
 }
 
 static void without_sections_ram_starts_at_its_bank(void **state)
 {
+    (void)state;
     inputs_link("a.elf", "");
     assert_map(inputs_image(inputs_convert("a.elf", "-O ihex", "a.hex"), NULL), NULL,
                FLASH "ram 20000000+2000 rwx\n" MMIO);
@@ -39,12 +41,14 @@ static void without_sections_ram_starts_at_its_bank(void **state)
 
 static void a_stack_in_another_memory_gets_its_own_region(void **state)
 {
+    (void)state;
     assert_map(sample("-DSTACK_TOP=0x10004000"), NULL,
                FLASH "ram 10000000+4000 rwx\nram_20000000 20000000+1000 rwx\n" MMIO);
 }
 
 static void flavors_share_the_union_in_any_order(void **state)
 {
+    (void)state;
     const Image *more_ram = sample("-DBUFFER_SIZE=0x4000");
     const Image *more_flash = sample("-Wl,--section-start=.text=0x08002000");
     const Image *const images[] = {more_ram, more_flash, more_ram};
@@ -56,6 +60,7 @@ static void flavors_share_the_union_in_any_order(void **state)
 
 static void lookups_stop_at_the_edges(void **state)
 {
+    (void)state;
     const Image *image = sample("");
     const MemoryMap *map = inputs_map(&image, 1, NULL);
     assert_null(map_find(map, 0x1fffffff));
@@ -66,6 +71,7 @@ static void lookups_stop_at_the_edges(void **state)
 
 static void a_config_replaces_the_map_but_not_the_cores_registers(void **state)
 {
+    (void)state;
     assert_map(
         sample(""),
         inputs_config(FLASH_CONFIG
@@ -79,6 +85,7 @@ static void a_config_replaces_the_map_but_not_the_cores_registers(void **state)
 
 static void an_overlay_cuts_the_region_below(void **state)
 {
+    (void)state;
     assert_map(sample(""),
                inputs_config(FLASH_CONFIG
                              "  mmio_dma: {base_addr: 0x20000400, size: 0x400, permissions: rw-, "
@@ -90,6 +97,7 @@ static void an_overlay_cuts_the_region_below(void **state)
 
 static void impossible_maps_are_refused(void **state)
 {
+    (void)state;
     Error err = refusal(FLASH_CONFIG "  ram: {base_addr: 0x0800ff00, size: 256, permissions: rw-}");
     assert_input_error(&err, "config.yml:3: regions 'rom' and 'ram' differ");
     err =

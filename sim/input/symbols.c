@@ -148,8 +148,8 @@ const Symbol *image_symbol_at(const Image *image, uint64_t address)
         }
     }
     const Symbol *label = NULL;
-    while (low-- > 0 && address - image->symbols.items[low].address < image->longest_reach) {
-        const Symbol *symbol = &image->symbols.items[low];
+    while (low > 0 && address - image->symbols.items[low - 1].address < image->longest_reach) {
+        const Symbol *symbol = &image->symbols.items[--low];
         if (address - symbol->address < symbol->size) {
             return symbol;
         }

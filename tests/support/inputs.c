@@ -1,7 +1,6 @@
 #include "tests/support/inputs.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 static const char SOURCE[] = "#ifndef BUFFER_SIZE\n#define BUFFER_SIZE 64\n#endif\n"
@@ -63,6 +62,13 @@ const char *inputs_convert(const char *from, const char *options, const char *to
         fail_msg("%s", scratch_read("stderr"));
     }
     return scratch_path(to);
+}
+
+FILE *inputs_begin(const char *name, const char *start)
+{
+    FILE *file = fopen(scratch_write(name, start), "a");
+    assert_non_null(file);
+    return file;
 }
 
 const char *inputs_write_utf16(const char *name, const char *text)

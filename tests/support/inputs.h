@@ -1,5 +1,7 @@
 /* tests/support/inputs.h: small firmware files with a known layout, in the scratch folder. */
 #pragma once
+#include <stdio.h>
+
 #include "sim/input/config.h"
 #include "tests/support/scratch.h"
 
@@ -15,6 +17,8 @@
 const char *inputs_link(const char *name, const char *options);
 /* Runs llvm-objcopy on a file in the scratch folder, and returns the new file's path. */
 const char *inputs_convert(const char *from, const char *options, const char *to);
+/* Writes the start of a file. The caller adds the rest, and closes it. */
+FILE *inputs_begin(const char *name, const char *start);
 /* Writes UTF-16 with a byte-order mark, as Windows does. text is ASCII. */
 const char *inputs_write_utf16(const char *name, const char *text);
 
