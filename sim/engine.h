@@ -7,6 +7,7 @@ typedef enum {
     ENGINE_UNICORN, /* restore, flip, run on: the reference and the baseline */
     ENGINE_PLAIN,   /* the same on our interpreter, one general step at a time */
     ENGINE_QUICK,   /* the same with the quick loop */
+    ENGINE_KINDS
 } EngineKind;
 
 typedef struct {

@@ -1,0 +1,9 @@
+/* tests/support/generate.h: seeded whole programs, each with a case that matches it. */
+#pragma once
+#include "tests/support/program.h"
+
+enum { GENERATED_FEWEST_STEPS = 200, GENERATED_MOST_STEPS = 2000 };
+
+/* The hang limits are small, to keep campaigns short. If `text` is not NULL it gets the assembly,
+ * which the caller frees. */
+Program *generate_program(uint64_t seed, char **text);
