@@ -116,6 +116,10 @@ static bool catch_up(UnicornAdapter *adapter, uint32_t unicorns_pc)
         if (!begin_step(adapter) || !end_step(adapter, &adapter->insn)) {
             return false;
         }
+        /* Unicorn obeys an IT even when an outer one skips it. */
+        if (adapter->insn.op == OP_IT) {
+            return halt(adapter, true);
+        }
     }
     return true;
 }
