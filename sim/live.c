@@ -59,14 +59,20 @@ static void tolerate(Machine *m, bool is_unpredictable)
     (void)m, (void)is_unpredictable;
 }
 
-Live *live_new(const Image *image, const MemoryMap *map, CpuModel cpu, const World *world,
-               const uint32_t *idle_functions, size_t idle_count)
+Live *live_new_marked(const Firmware *firmware, const World *world)
 {
     static const Outside outside = {read_world, write_world, idle_world, tolerate};
     Live *live = alloc_zeroed(1, sizeof *live);
-    live->firmware = (Firmware){.image = image, .map = map, .cpu = cpu};
+    live->firmware = *firmware;
     live->world = *world;
     machine_init(&live->machine, &live->firmware, &outside, live);
+    return live;
+}
+
+Live *live_new(const Image *image, const MemoryMap *map, CpuModel cpu, const World *world,
+               const uint32_t *idle_functions, size_t idle_count)
+{
+    Live *live = live_new_marked(&(Firmware){.image = image, .map = map, .cpu = cpu}, world);
     for (size_t i = 0; i < idle_count; i++) {
         machine_mark(&live->machine, idle_functions[i], MARK_IDLE_FUNCTION);
     }

@@ -2,8 +2,7 @@
  * case that replays it. One thread uses one Live; the image and map must outlive it. */
 #pragma once
 #include "sim/input/case.h"
-#include "sim/input/map.h"
-#include "sim/stop.h"
+#include "sim/machine.h"
 
 typedef struct Live Live;
 
@@ -21,6 +20,8 @@ typedef struct {
 /* Starts at reset. idle_functions are the addresses given with --idle. */
 Live *live_new(const Image *image, const MemoryMap *map, CpuModel cpu, const World *world,
                const uint32_t *idle_functions, size_t idle_count);
+/* The same, with all of the firmware's marks: a detection ends the run. */
+Live *live_new_marked(const Firmware *firmware, const World *world);
 void live_free(Live *live); /* accepts NULL */
 
 /* Runs at most `steps` more. STOP_NONE means that the run can go on. */

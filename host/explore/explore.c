@@ -2,56 +2,50 @@
 
 #include <stdio.h>
 
+#include "host/campaign/firmware.h"
 #include "host/explore/folder.h"
 #include "host/explore/search.h"
 #include "report/units.h"
 #include "sim/reference.h"
 
 /* Runs the case as a campaign will, and takes its length from there. */
-static bool check_case(Selected *selected, const MemoryMap *map, const ExploreSettings *settings,
+static bool check_case(Selected *selected, const MemoryMap *map, const Firmware *firmware,
                        Error *err)
 {
-    const Image *image = settings->image;
-    const Symbol *start = image_find_symbol(image, "main");
-    Firmware firmware = {.image = image, .map = map, .cpu = settings->cpu};
-    firmware.start = start ? (uint32_t)start->address : image->reset_vector & ~1U;
-    for (size_t i = 0; i < settings->idle_count; i++) {
-        ARRAY_PUSH(&firmware.marks, (AddressMark){settings->idle_functions[i], MARK_IDLE_FUNCTION});
-    }
+    Firmware mapped = *firmware;
+    mapped.map = map;
     Reference reference;
     const bool replays =
-        reference_record(&reference, &firmware, &selected->rows, LIMITS_DEFAULT, err);
+        reference_record(&reference, &mapped, &selected->rows, LIMITS_DEFAULT, err);
     selected->steps = reference.steps - reference.start_step;
     reference_free(&reference);
-    ARRAY_FREE(&firmware.marks);
     return replays || error_prefix(err, "a case that explore found does not replay");
 }
 
-static bool check_cases(Selection *selection, const MemoryMap *map, const ExploreSettings *settings,
+static bool check_cases(Selection *selection, const MemoryMap *map, const Firmware *firmware,
                         Error *err)
 {
     bool all = true;
     ARRAY_EACH (selected, selection) {
-        all = all && check_case(selected, map, settings, err);
+        all = all && check_case(selected, map, firmware, err);
     }
     return all;
 }
 
 /* A page too many would turn some flips' crashes into other verdicts. */
-static void drop_unused_additions(Search *search, Selection *selection,
-                                  const ExploreSettings *settings)
+static void drop_unused_additions(Search *search, Selection *selection, const Firmware *firmware)
 {
     Additions *additions = &search->additions;
     for (size_t i = additions->count; i-- > 0;) {
         const Addition tried = additions->items[i];
         additions->items[i] = additions->items[--additions->count];
-        widen_map(&search->map, settings->map, additions);
+        widen_map(&search->map, firmware->map, additions);
         Error ignored;
-        if (!check_cases(selection, &search->map, settings, &ignored)) {
+        if (!check_cases(selection, &search->map, firmware, &ignored)) {
             ARRAY_PUSH(additions, tried);
         }
     }
-    widen_map(&search->map, settings->map, additions);
+    widen_map(&search->map, firmware->map, additions);
 }
 
 static const char *ending_remedy(const Search *search, const Ending *ending)
@@ -119,26 +113,39 @@ static void print_table(const Search *search, const Selection *selection,
                image_place(settings->image, addition->pc).text);
     }
     if (search->additions.count) {
-        printf("These cases need that map: run them with --config %s/" FOLDER_CONFIG ".\n",
+        printf("The cases need this map: run them with --case %s, which reads its " FOLDER_CONFIG
+               ".\n",
                settings->folder);
     }
 }
 
-bool explore_run(const ExploreSettings *settings, Error *err)
+static bool record_cases(const Firmware *firmware, const ExploreSettings *settings, Error *err)
 {
-    if (!folder_prepare(settings->folder, err)) {
-        return false;
-    }
-    Search search = search_run(settings);
+    Search search = search_run(firmware, settings);
     Selection selection = select_cases(&search.corpus);
-    drop_unused_additions(&search, &selection, settings);
+    drop_unused_additions(&search, &selection, firmware);
+    widen_flash_for_flavors(&search.map, firmware);
     const bool done = (selection.count || explain_no_case(&search, settings->image, err)) &&
-                      check_cases(&selection, &search.map, settings, err) &&
+                      check_cases(&selection, &search.map, firmware, err) &&
                       folder_write(settings->folder, &selection, &search.map, settings->image, err);
     if (done) {
         print_table(&search, &selection, settings);
     }
     selection_free(&selection);
     search_free(&search);
+    return done;
+}
+
+bool explore_run(const ExploreSettings *settings, Error *err)
+{
+    Firmware firmware = {.image = settings->image, .map = settings->map, .cpu = settings->cpu};
+    for (size_t i = 0; i < settings->idle_count; i++) {
+        ARRAY_PUSH(&firmware.marks, (AddressMark){settings->idle_functions[i], MARK_IDLE_FUNCTION});
+    }
+    /* With a campaign's default start and detectors, or a campaign might refuse the cases. */
+    const bool done = firmware_set_up(&firmware, &(CampaignSettings){0}, err) &&
+                      folder_prepare(settings->folder, err) &&
+                      record_cases(&firmware, settings, err);
+    firmware_free(&firmware);
     return done;
 }

@@ -36,9 +36,7 @@ typedef struct {
 } RunState;
 
 struct Runner {
-    const ExploreSettings *settings;
-    const MemoryMap *map;
-    const Symbol *main;
+    Firmware firmware;
     Random *random;
     Live *live;
     LiveMark *reset;
@@ -214,7 +212,7 @@ static void visit(Runner *r, uint32_t address)
     r->visited_in.items[block] = r->run_count;
     r->era++;
     ARRAY_PUSH(&r->run.visits, (Visit){block, (uint32_t)r->feed.drawn.count, live_steps(r->live)});
-    if (r->main && address == r->main->address) {
+    if (address == r->firmware.start) {
         r->run.reached_main = true;
         r->run.main_step = live_steps(r->live);
     }
@@ -252,21 +250,19 @@ static void on_edge(void *context, uint32_t from, uint32_t to)
 
 void runner_remap(Runner *r)
 {
-    const ExploreSettings *s = r->settings;
     const World world = {r, on_read, on_write, on_idle, on_edge};
     live_mark_free(r->reset);
     live_free(r->live);
-    r->live = live_new(s->image, r->map, s->cpu, &world, s->idle_functions, s->idle_count);
+    r->live = live_new_marked(&r->firmware, &world);
     r->reset = live_mark(r->live);
 }
 
-Runner *runner_new(const ExploreSettings *settings, const MemoryMap *map, Random *random)
+Runner *runner_new(const Firmware *firmware, const MemoryMap *map, Random *random)
 {
     Runner *r = alloc_zeroed(1, sizeof *r);
-    r->settings = settings;
-    r->map = map;
+    r->firmware = *firmware;
+    r->firmware.map = map;
     r->random = random;
-    r->main = image_find_symbol(settings->image, "main");
     runner_remap(r);
     return r;
 }
@@ -329,7 +325,7 @@ Run runner_run(Runner *r, const Input *input, bool plain)
     feed_begin(&r->feed, input, plain, r->random);
     r->run_count++;
     r->now = (RunState){0};
-    r->run = (Run){.reached_main = !r->main};
+    r->run = (Run){0};
     visit(r, live_register(r->live, 15));
 
     Run *run = &r->run;

@@ -1,10 +1,9 @@
 /* host/explore/runner.h: runs the firmware from reset on one input, playing the outside world.
  * It remembers from run to run what it has learned about loops. */
 #pragma once
-#include "host/explore/explore.h"
 #include "host/explore/input.h"
 #include "sim/input/case.h"
-#include "sim/stop.h"
+#include "sim/machine.h"
 
 /* A run's first arrival at a block. Blocks are numbered from 0, the same in all runs. */
 typedef struct {
@@ -26,7 +25,7 @@ typedef struct {
     Case rows;
     ARRAY(Visit) visits;
     ARRAY(Cut) cuts;
-    uint64_t main_step;  /* of the arrival at main; 0 if there is no main */
+    uint64_t main_step;  /* of the arrival at the start: main, or else reset */
     uint64_t write_step; /* of the first MMIO write from then on */
     bool reached_main, wrote;
     bool lasted; /* it would have gone on */
@@ -44,8 +43,8 @@ static inline bool run_is_usable(const Run *run)
 
 typedef struct Runner Runner;
 
-/* The arguments must outlive the runner. */
-Runner *runner_new(const ExploreSettings *settings, const MemoryMap *map, Random *random);
+/* `map` stands in for the firmware's own. The arguments must outlive the runner. */
+Runner *runner_new(const Firmware *firmware, const MemoryMap *map, Random *random);
 void runner_free(Runner *runner);
 /* To be called when the map has changed. */
 void runner_remap(Runner *runner);

@@ -52,7 +52,7 @@ static void next_input(Input *input, const Search *search, Random *random)
 }
 
 /* Starts again whenever the map had to grow. */
-static Run run_widening(Search *search, const ExploreSettings *settings, Runner *runner,
+static Run run_widening(Search *search, const Firmware *firmware, Runner *runner,
                         const Input *input)
 {
     const Origin origin = search->runs == 0 ? ORIGIN_PLAIN
@@ -60,12 +60,12 @@ static Run run_widening(Search *search, const ExploreSettings *settings, Runner 
                                             : ORIGIN_FRESH;
     for (;;) {
         Run run = runner_run(runner, input, origin == ORIGIN_PLAIN);
-        if (!widen_after(&search->additions, &search->sightings, &search->map, settings, &run,
+        if (!widen_after(&search->additions, &search->sightings, &search->map, firmware, &run,
                          origin)) {
             return run;
         }
         run_free(&run);
-        widen_map(&search->map, settings->map, &search->additions);
+        widen_map(&search->map, firmware->map, &search->additions);
         runner_remap(runner);
     }
 }
@@ -77,13 +77,13 @@ static void show(const Search *search, double seconds, bool on_terminal, bool is
             on_terminal && !is_last ? "" : "\n");
 }
 
-Search search_run(const ExploreSettings *settings)
+Search search_run(const Firmware *firmware, const ExploreSettings *settings)
 {
     Search search = {0};
     Random random = {settings->seed};
     Input input = {0};
-    widen_map(&search.map, settings->map, &search.additions);
-    Runner *runner = runner_new(settings, &search.map, &random);
+    widen_map(&search.map, firmware->map, &search.additions);
+    Runner *runner = runner_new(firmware, &search.map, &random);
     const bool on_terminal = isatty(STDERR_FILENO);
     const double began = omp_get_wtime();
     double shown = 0;
@@ -94,7 +94,7 @@ Search search_run(const ExploreSettings *settings)
     sigaction(SIGINT, &once, &before);
     for (bool done = false; !done;) {
         next_input(&input, &search, &random);
-        const Run run = run_widening(&search, settings, runner, &input);
+        const Run run = run_widening(&search, firmware, runner, &input);
         /* Firmware that takes no input has only this run. */
         const bool is_only_run = run.input.count == 0;
         search.runs++;

@@ -1,6 +1,7 @@
 /* host/explore/search.h: the loop that varies inputs and keeps the runs that reach more code. */
 #pragma once
 #include "host/explore/corpus.h"
+#include "host/explore/explore.h"
 #include "host/explore/widen.h"
 
 /* A way in which runs ended, and how many did. */
@@ -23,5 +24,5 @@ typedef struct {
 } Search;
 
 /* Shows its progress on stderr. */
-Search search_run(const ExploreSettings *settings);
+Search search_run(const Firmware *firmware, const ExploreSettings *settings);
 void search_free(Search *search);

@@ -29,6 +29,17 @@ static bool has_interrupts(const Case *rows)
     return false;
 }
 
+static bool came_as_input(const Input *input, uint32_t address)
+{
+    enum { RECENT_DRAWS = 16 };
+    for (size_t i = input->count - MIN_OF(input->count, RECENT_DRAWS); i < input->count; i++) {
+        if (address - input->items[i].value < FIELD_REACH) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Small numbers of either sign are null pointers, and are all over any image. */
 static bool is_near_null(uint32_t address)
 {
@@ -68,19 +79,19 @@ static bool keeps_coming(Sightings *sightings, const Run *run, Origin origin)
 }
 
 bool widen_after(Additions *additions, Sightings *sightings, const MemoryMap *map,
-                 const ExploreSettings *settings, const Run *run, Origin origin)
+                 const Firmware *firmware, const Run *run, Origin origin)
 {
     const uint32_t address = run->fault_address;
     if ((run->stop != STOP_BAD_READ && run->stop != STOP_BAD_WRITE) || map_find(map, address) ||
         address - MAP_PRIVATE_BASE < MAP_PRIVATE_SIZE || is_near_null(address) ||
-        additions->count == MOST_ADDITIONS) {
+        came_as_input(&run->input, address) || additions->count == MOST_ADDITIONS) {
         return false;
     }
     /* Start-up on plain values has had no input that could have bent a pointer. */
     const bool is_start_up = origin == ORIGIN_PLAIN && !has_interrupts(&run->rows);
     if (!is_start_up &&
-        (is_near_memory(settings->map, address) ||
-         !(keeps_coming(sightings, run, origin) || is_named_in(settings->image, address)))) {
+        (is_near_memory(firmware->map, address) ||
+         !(keeps_coming(sightings, run, origin) || is_named_in(firmware->image, address)))) {
         return false;
     }
     /* What is read before it is written comes from outside. */
@@ -110,4 +121,34 @@ void widen_map(MemoryMap *map, const MemoryMap *base, const Additions *additions
         ARRAY_PUSH(map, addition->region);
     }
     qsort(map->items, map->count, sizeof(Region), compare_bases);
+}
+
+static bool is_from_image(const Firmware *firmware)
+{
+    MemoryMap own;
+    Error ignored;
+    bool same =
+        map_build(&own, &firmware->image, 1, NULL, &ignored) && own.count == firmware->map->count;
+    for (size_t i = 0; same && i < own.count; i++) {
+        const Region *given = &firmware->map->items[i];
+        same = own.items[i].base == given->base && own.items[i].size == given->size &&
+               own.items[i].kind == given->kind;
+    }
+    ARRAY_FREE(&own);
+    return same;
+}
+
+void widen_flash_for_flavors(MemoryMap *map, const Firmware *firmware)
+{
+    enum { LEAST_ROOM = 16 << 10, MOST_ROOM = 1 << 20 };
+    if (!is_from_image(firmware)) {
+        return;
+    }
+    for (size_t i = 0; i + 1 < map->count; i++) {
+        Region *region = &map->items[i];
+        if (region->kind == REGION_FLASH) {
+            const uint64_t room = MIN_OF(MAX_OF(region->size, LEAST_ROOM), MOST_ROOM);
+            region->size = MIN_OF(region->size + room, region[1].base - region->base);
+        }
+    }
 }

@@ -24,7 +24,11 @@ typedef enum { ORIGIN_PLAIN, ORIGIN_FRESH, ORIGIN_VARIED } Origin;
 
 /* Adds a page if the run stopped at an unmapped address that does not look like a wild pointer. */
 bool widen_after(Additions *additions, Sightings *sightings, const MemoryMap *map,
-                 const ExploreSettings *settings, const Run *run, Origin origin);
+                 const Firmware *firmware, const Run *run, Origin origin);
 
 /* Fills the map with the base and the additions. */
 void widen_map(MemoryMap *map, const MemoryMap *base, const Additions *additions);
+
+/* A map made from one image has no room for its larger builds, which the cases are to drive too.
+ * Leaves a map that the user gave as it is. */
+void widen_flash_for_flavors(MemoryMap *map, const Firmware *firmware);
