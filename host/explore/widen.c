@@ -19,10 +19,10 @@ static bool is_named_in(const Image *image, uint32_t address)
     return false;
 }
 
-static bool has_interrupts(const Case *rows)
+static bool has_interrupts(const Input *input)
 {
-    ARRAY_EACH (row, rows) {
-        if (row->kind != ROW_READ) {
+    ARRAY_EACH (draw, input) {
+        if (draw->stream == STREAM_IRQ || draw->stream == STREAM_PREEMPT) {
             return true;
         }
     }
@@ -88,7 +88,7 @@ bool widen_after(Additions *additions, Sightings *sightings, const MemoryMap *ma
         return false;
     }
     /* Start-up on plain values has had no input that could have bent a pointer. */
-    const bool is_start_up = origin == ORIGIN_PLAIN && !has_interrupts(&run->rows);
+    const bool is_start_up = origin == ORIGIN_PLAIN && !has_interrupts(&run->input);
     if (!is_start_up &&
         (is_near_memory(firmware->map, address) ||
          !(keeps_coming(sightings, run, origin) || is_named_in(firmware->image, address)))) {
