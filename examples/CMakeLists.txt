@@ -3,8 +3,9 @@
 set(cortex_m3 --target=armv7m-none-eabi -mcpu=cortex-m3 -mfloat-abi=soft)
 set(cortex_m4 --target=armv7em-none-eabi -mcpu=cortex-m4 -mfloat-abi=soft)
 set(cortex_m4f --target=armv7em-none-eabi -mcpu=cortex-m4 -mfpu=fpv4-sp-d16 -mfloat-abi=hard)
-set(firmware_flags -std=c17 -g -ffreestanding -fno-math-errno -ffunction-sections -fdata-sections
-    -I${PROJECT_SOURCE_DIR} -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes)
+set(firmware_flags -std=c17 -g -ffreestanding -fno-math-errno -fomit-frame-pointer
+    -ffunction-sections -fdata-sections -I${PROJECT_SOURCE_DIR}
+    -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes)
 if(FLIPMETER_WERROR)
     list(APPEND firmware_flags -Werror)
 endif()

@@ -10,8 +10,10 @@ typedef struct {
     TaskSet receivers;
 } Queue;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): Type is a type. */
 #define QUEUE_OF(Type, length)                                                                     \
     {.items = (Type[length]){0}, .item_size = sizeof(Type), .capacity = (length)}
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* These two never wait, so handlers may call them. They fail when the queue is full, or empty. */
 bool queue_send(Queue *queue, const void *item);

@@ -78,7 +78,15 @@ void usart1_handler(void)
 {
     uint32_t status = REG(USART1_SR);
     if (status & USART_RXNE) {
-        receive_byte((uint8_t)REG(USART1_DR));
+        uint8_t byte = (uint8_t)REG(USART1_DR);
+        Packet *packet = receiver.packet;
+        /* Most bytes only extend the packet, and need no call. */
+        if (packet && packet->size < PACKET_MAX && !receiver.escaped && byte != SLIP_END &&
+            byte != SLIP_ESCAPE) {
+            packet->bytes[packet->size++] = byte;
+        } else {
+            receive_byte(byte);
+        }
     }
     if ((status & USART_TXE) && transmitter.next != transmitter.end) {
         transmit_byte();

@@ -5,13 +5,13 @@
 #include "examples/common/stm32f4.h"
 #include "peripherals.h"
 
-/* One telecommand for each service; the ping is the scheduled one. */
+/* Opens every pass: one telecommand for each service, of which the ping is the scheduled one. */
 static const Order checkout[] = {
-    {TC_SCHEDULE_INSERT, 0},
-    {TC_PARAMETER_SET, 0},
-    {TC_MEMORY_LOAD, 0},
-    {TC_SET_MODE, 0},
-    {TC_HOUSEKEEPING_ONCE, ACK_COMPLETION},
+    {.what = TC_SCHEDULE_INSERT},
+    {.what = TC_PARAMETER_SET},
+    {.what = TC_MEMORY_LOAD},
+    {.what = TC_SET_MODE},
+    {.what = TC_HOUSEKEEPING_ON, .acknowledgements = ACK_COMPLETION},
 };
 
 static const uint16_t round_of_orders[] = {
@@ -30,47 +30,53 @@ static void add_round(Pass *pass, Random *random)
 {
     static const uint8_t acknowledgements[] = {0, ACK_COMPLETION, ACK_COMPLETION,
                                                ACK_ACCEPTANCE | ACK_COMPLETION};
-    const size_t first = pass->orders.count;
+    const size_t first = pass->count;
     for (size_t i = 0; i < COUNT_OF(round_of_orders); i++) {
-        const Order order = {round_of_orders[i],
-                             acknowledgements[random_below(random, COUNT_OF(acknowledgements))]};
-        ARRAY_PUSH(&pass->orders, order);
-        Order *place = &pass->orders.items[first + random_below(random, i + 1)];
-        pass->orders.items[first + i] = *place;
+        Order order = {.what = round_of_orders[i]};
+        order.acknowledgements = acknowledgements[random_below(random, COUNT_OF(acknowledgements))];
+        order.pause = (uint32_t)random_below(random, CLOCK_HZ / 10);
+        ARRAY_PUSH(pass, order);
+        Order *place = &pass->items[first + random_below(random, i + 1)];
+        pass->items[first + i] = *place;
         *place = order;
     }
 }
 
-static bool plan_pass(Pass *pass, const char *name)
+static void plan_pass(Pass *pass, uint32_t rounds)
+{
+    Random random = {3};
+    for (size_t i = 0; i < COUNT_OF(checkout); i++) {
+        ARRAY_PUSH(pass, checkout[i]);
+    }
+    for (uint32_t round = 0; round < rounds; round++) {
+        add_round(pass, &random);
+    }
+}
+
+static bool find_rounds(const char *name, uint32_t *rounds)
 {
     static const struct {
         const char *name;
         uint32_t rounds;
-    } lengths[] = {{"medium", 1}, {"long", 10}, {"huge", 100}};
-    if (strcmp(name, "short") == 0) {
-        for (size_t i = 0; i < COUNT_OF(checkout); i++) {
-            ARRAY_PUSH(&pass->orders, checkout[i]);
-        }
-    }
+    } lengths[] = {{"short", 0}, {"medium", 1}, {"long", 10}, {"huge", 100}};
     for (size_t i = 0; i < COUNT_OF(lengths); i++) {
         if (strcmp(name, lengths[i].name) == 0) {
-            Random random = {3};
-            pass->longest_pause = CLOCK_HZ / 10;
-            for (uint32_t round = 0; round < lengths[i].rounds; round++) {
-                add_round(pass, &random);
-            }
+            *rounds = lengths[i].rounds;
+            return true;
         }
     }
-    return pass->orders.count > 0;
+    return false;
 }
 
 int main(int argc, char **argv)
 {
-    Pass pass = {0};
-    if (argc != 4 || !plan_pass(&pass, argv[2])) {
+    uint32_t rounds = 0;
+    if (argc != 4 || !find_rounds(argv[2], &rounds)) {
         fprintf(stderr, "usage: %s OBC.elf short|medium|long|huge CASE.csv\n", argv[0]);
         return ERR_INPUT;
     }
+    Pass pass = {0};
+    plan_pass(&pass, rounds);
     Recorder recorder = {0};
     Satellite satellite = satellite_after_release();
     Station station = {.recorder = &recorder,
@@ -81,6 +87,6 @@ int main(int argc, char **argv)
     const World world = peripherals_connect(&board, &recorder, &satellite, &station);
     const int status = recorder_run(&recorder, &world, argv[1], argv[3]);
     planner_free(&station.planner);
-    ARRAY_FREE(&pass.orders);
+    ARRAY_FREE(&pass);
     return status;
 }

@@ -11,8 +11,9 @@ enum {
     TICK_TIME = CLOCK_HZ / TICK_HZ,
     SAMPLE_TIME = CLOCK_HZ / IMU_HZ + 160, /* the inertial unit has a clock of its own */
     WATCHDOG_TIME = CLOCK_HZ / 2,
-    FIRST_SAMPLE = CLOCK_HZ / 200,
-    FIRST_UPLINK_BYTE = CLOCK_HZ / 400,
+    /* So that even the shortest pass has bytes arrive amid an SPI burst and an ADC conversion. */
+    FIRST_SAMPLE = TICK_TIME - 50 * UART_BYTE_TIME - 10 * ACCESS_TIME,
+    FIRST_UPLINK_BYTE = TICK_TIME - 70 * UART_BYTE_TIME + 8 * ACCESS_TIME,
 };
 
 enum { EXCEPTION_IMU = EXCEPTION_IRQ0 + IRQ_EXTI0, EXCEPTION_UART = EXCEPTION_IRQ0 + IRQ_USART1 };

@@ -18,7 +18,7 @@ static const struct {
 
 /* A telecommand's content, and what its service does with it. */
 typedef struct {
-    Message message;
+    uint16_t message;
     Bytes data;
     Report report; /* none if its message is 0 */
     Status status;
@@ -162,7 +162,7 @@ static Plan make_plan(Planner *planner, uint16_t what, uint32_t now)
         plan_parameter(planner, &plan);
         break;
     case ORDER_UNKNOWN_SERVICE:
-        plan.message = (Message)UNKNOWN_MESSAGE;
+        plan.message = UNKNOWN_MESSAGE;
         break;
     case ORDER_BAD_ARGUMENT:
         plan = (Plan){.message = TC_SET_MODE, .status = STATUS_BAD_ARGUMENT};

@@ -47,6 +47,7 @@ enum {
 typedef struct {
     uint16_t what;
     uint8_t acknowledgements;
+    uint32_t pause; /* the least clock cycles from this command to the next */
 } Order;
 
 Planner planner_at_reset(void);

@@ -46,9 +46,9 @@ void satellite_sample(Satellite *satellite, uint8_t burst[IMU_SAMPLE_SIZE])
 uint32_t satellite_read_adc(Satellite *satellite, uint32_t channel)
 {
     static const float counts[CHANNEL_COUNT] = {
-        [CHANNEL_BATTERY] = BATTERY_MV / 2.417F,
+        [CHANNEL_BATTERY] = (float)BATTERY_MV / 2.417F,
         [CHANNEL_CURRENT] = (CURRENT_MA + 12) / 0.403F,
-        [CHANNEL_TEMPERATURE] = (TEMPERATURE_DECIKELVIN - 2231.5F) / 0.806F,
+        [CHANNEL_TEMPERATURE] = ((float)TEMPERATURE_DECIKELVIN - 2231.5F) / 0.806F,
     };
     return channel < CHANNEL_COUNT ? with_noise(satellite, counts[channel], ADC_NOISE) : 0;
 }

@@ -17,7 +17,7 @@ static bool awaits_reports(const Station *station)
 
 bool station_is_done(const Station *station)
 {
-    return station->orders_sent == station->pass->orders.count &&
+    return station->orders_sent == station->pass->count &&
            station->frame_next == station->frame_size && !awaits_reports(station) &&
            station->received.size == 0;
 }
@@ -50,14 +50,14 @@ static bool may_send(const Station *station, Order order)
 static void begin_command(Station *station, uint64_t now)
 {
     const Pass *pass = station->pass;
-    if (station->orders_sent < pass->orders.count && now >= station->resume_at &&
-        may_send(station, pass->orders.items[station->orders_sent])) {
+    if (station->orders_sent < pass->count && now >= station->resume_at &&
+        may_send(station, pass->items[station->orders_sent])) {
+        const Order order = pass->items[station->orders_sent++];
         const Bytes packet =
-            planner_command(&station->planner, pass->orders.items[station->orders_sent++],
-                            (uint32_t)(now / TICK_CYCLES));
+            planner_command(&station->planner, order, (uint32_t)(now / TICK_CYCLES));
         encode_frame(station, &packet);
         station->sent_at = now;
-        station->resume_at = now + random_below(&station->planner.random, pass->longest_pause + 1U);
+        station->resume_at = now + order.pause;
     } else if (now > station->sent_at + PATIENCE && awaits_reports(station)) {
         recorder_complain(station->recorder, "a report is still missing after telecommand %zu",
                           station->orders_sent);

@@ -5,10 +5,7 @@
 #include "planner.h"
 #include "satellite.h"
 
-typedef struct {
-    ARRAY(Order) orders;
-    uint32_t longest_pause; /* between commands */
-} Pass;
+typedef ARRAY(Order) Pass;
 
 typedef struct {
     Recorder *recorder;

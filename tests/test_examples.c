@@ -1,0 +1,425 @@
+/* The example firmware works, its cases do what they claim, and its flavors hold their checks. */
+#include <string.h>
+
+#include "base/file.h"
+#include "examples/obc/protocol.h"
+#include "sim/live.h"
+#include "sim/reference.h"
+#include "tests/support/scratch.h"
+
+#define EXAMPLES BUILD_DIR "/examples/"
+#define OBC_CASES SOURCE_DIR "/examples/obc/cases/"
+
+static const char *const FLAVORS[] = {"plain", "canary-strong", "canary-all", "cfi-icall",
+                                      "san-func"};
+
+static const struct {
+    const char *name;
+    uint32_t fewest_steps, most_steps;
+} LENGTHS[] = {{"short", 8000, 17000}, {"medium", 80000, 125000}, {"long", 800000, 1250000}};
+
+typedef struct {
+    Image *image;
+    MemoryMap map;
+    Firmware firmware;
+    Case rows;
+    Reference reference;
+} Example;
+
+static void require(bool succeeded, const Error *err)
+{
+    if (!succeeded) {
+        fail_msg("%s", err->what);
+        abort();
+    }
+}
+
+static const Symbol *symbol(const Example *example, const char *name)
+{
+    const Symbol *found = image_find_symbol(example->image, name);
+    if (!found) {
+        fail_msg("%s has no symbol %s", example->image->path, name);
+        abort();
+    }
+    return found;
+}
+
+static uint32_t address_of(const Example *example, const char *name)
+{
+    return (uint32_t)symbol(example, name)->address;
+}
+
+static void load(Example *example, const char *image_path, const char *case_path)
+{
+    Error err = {0};
+    *example = (Example){.image = image_load(image_path, NULL, &err)};
+    require(example->image, &err);
+    require(map_build(&example->map, (const Image *[]){example->image}, 1, NULL, &err), &err);
+    require(!case_path || case_load(&example->rows, case_path, example->image, &err), &err);
+    example->firmware = (Firmware){.image = example->image,
+                                   .map = &example->map,
+                                   .cpu = example->image->cpu,
+                                   .start = address_of(example, "main")};
+}
+
+static void load_obc(Example *example, const char *flavor, const char *length)
+{
+    char *image_path = text_format(EXAMPLES "obc/%s.elf", flavor);
+    char *case_path = text_format(OBC_CASES "%s.csv", length);
+    load(example, image_path, case_path);
+    free(image_path);
+    free(case_path);
+}
+
+static void replay(Example *example)
+{
+    Error err = {0};
+    Reference *reference = &example->reference;
+    require(reference_record(reference, &example->firmware, &example->rows, LIMITS_DEFAULT, &err),
+            &err);
+    assert_int_equal(reference->rows_used, example->rows.count);
+    assert_int_equal(reference->tolerated.count, 0);
+}
+
+static void unload(Example *example)
+{
+    reference_free(&example->reference);
+    ARRAY_FREE(&example->rows);
+    ARRAY_FREE(&example->firmware.marks);
+    ARRAY_FREE(&example->firmware.outputs);
+    ARRAY_FREE(&example->map);
+    image_free(example->image);
+}
+
+/* The loaded bytes of a symbol, for a test to damage. */
+static uint8_t *bytes_of(const Example *example, const char *name)
+{
+    const Symbol *found = symbol(example, name);
+    return (uint8_t *)image_bytes(example->image, found->address, found->size);
+}
+
+static void aes_gives_the_fips_197_result(void **state)
+{
+    (void)state;
+    static const uint8_t expected[16] = {0x69, 0xc4, 0xe0, 0xd8, 0x6a, 0x7b, 0x04, 0x30,
+                                         0xd8, 0xcd, 0xb7, 0x80, 0x70, 0xb4, 0xc5, 0x5a};
+    Example aes;
+    load(&aes, EXAMPLES "ciphers/aes128.elf", NULL);
+    assert_int_equal(aes.image->cpu, CPU_CORTEX_M3);
+    ARRAY_PUSH(&aes.firmware.marks, (AddressMark){address_of(&aes, "done"), MARK_END});
+    ARRAY_PUSH(&aes.firmware.outputs, (Span){address_of(&aes, "output"), sizeof expected});
+    replay(&aes);
+    assert_int_equal(aes.reference.end, STOP_END_SYMBOL);
+    assert_memory_equal(aes.reference.outputs.items, expected, sizeof expected);
+    unload(&aes);
+}
+
+/* The firmware and its ground station share this code, so neither would notice a wrong table. */
+static void crc_table_follows_the_ccsds_polynomial(void **state)
+{
+    (void)state;
+    Example obc;
+    load_obc(&obc, "plain", "short");
+    const uint8_t *table = bytes_of(&obc, "crc_table");
+    for (uint32_t byte = 0; byte < 256; byte++) {
+        uint32_t crc = byte << 8;
+        for (int bit = 0; bit < 8; bit++) {
+            crc = crc << 1 ^ (crc & 0x8000 ? 0x11021 : 0);
+        }
+        assert_int_equal(table[2 * byte] | table[2 * byte + 1] << 8, crc);
+    }
+    unload(&obc);
+}
+
+static void assert_same_writes(const Reference *first, const Reference *other)
+{
+    assert_int_equal(other->writes.count, first->writes.count);
+    for (size_t i = 0; i < first->writes.count; i++) {
+        assert_int_equal(other->writes.items[i].value, first->writes.items[i].value);
+    }
+}
+
+static void obc_cases_replay_alike_on_every_flavor(void **state)
+{
+    (void)state;
+    for (size_t length = 0; length < COUNT_OF(LENGTHS); length++) {
+        Example plain;
+        load_obc(&plain, FLAVORS[0], LENGTHS[length].name);
+        replay(&plain);
+        assert_in_range(plain.reference.steps, LENGTHS[length].fewest_steps,
+                        LENGTHS[length].most_steps);
+        for (size_t flavor = 1; flavor < COUNT_OF(FLAVORS); flavor++) {
+            Example other;
+            Error err = {0};
+            load_obc(&other, FLAVORS[flavor], LENGTHS[length].name);
+            replay(&other);
+            require(reference_match(&plain.reference, &other.reference, FLAVORS[flavor], &err),
+                    &err);
+            assert_same_writes(&plain.reference, &other.reference);
+            assert_in_range(other.reference.steps, plain.reference.steps + 1,
+                            2 * plain.reference.steps);
+            unload(&other);
+        }
+        unload(&plain);
+    }
+}
+
+static void assert_runs(const Example *example, const char *const *functions, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!words_contain(&example->reference.path, address_of(example, functions[i]))) {
+            fail_msg("%s never runs", functions[i]);
+        }
+    }
+}
+
+static void obc_cases_use_every_service(void **state)
+{
+    (void)state;
+    static const char *const in_all[] = {"housekeeping_set_periodic",
+                                         "memory_load",
+                                         "attitude_command_mode",
+                                         "schedule_insert",
+                                         "ping",
+                                         "parameter_set",
+                                         "filter_step"};
+    static const char *const in_longer[] = {
+        "housekeeping_report_once", "memory_dump",      "memory_check",
+        "schedule_reset",           "parameter_report", "report_failure"};
+    for (size_t length = 0; length < COUNT_OF(LENGTHS); length++) {
+        Example obc;
+        load_obc(&obc, "plain", LENGTHS[length].name);
+        replay(&obc);
+        assert_runs(&obc, in_all, COUNT_OF(in_all));
+        assert_runs(&obc, in_longer, length > 0 ? COUNT_OF(in_longer) : 0);
+        unload(&obc);
+    }
+}
+
+/* Plays a case's rows to a live run, and counts how exceptions are entered. */
+typedef struct {
+    Live *live;
+    const Row *next, *end;
+    uint32_t pendsv_handler, usart1_handler;
+    uint32_t switches, switches_with_fp, nested, amid_fp_task;
+} Playback;
+
+static bool next_is(const Playback *playback, RowKind kind)
+{
+    return playback->next < playback->end && playback->next->kind == kind;
+}
+
+static bool play_read(void *context, uint32_t pc, uint32_t address, uint32_t size, uint32_t *value)
+{
+    (void)pc, (void)address, (void)size;
+    Playback *playback = context;
+    assert_true(next_is(playback, ROW_READ));
+    *value = playback->next++->value;
+    while (next_is(playback, ROW_PREEMPT)) {
+        live_preempt(playback->live, playback->next++->value);
+    }
+    return true;
+}
+
+static void ignore_write(void *context, uint32_t pc, uint32_t address, uint32_t size,
+                         uint32_t value)
+{
+    (void)context, (void)pc, (void)address, (void)size, (void)value;
+}
+
+static uint32_t play_irq(void *context)
+{
+    Playback *playback = context;
+    return next_is(playback, ROW_IRQ) ? playback->next++->value : 0;
+}
+
+static void count_entry(void *context, uint32_t from, uint32_t to)
+{
+    (void)from;
+    enum { FROM_THREAD = 1 << 3, BASIC_FRAME = 1 << 4 };
+    Playback *playback = context;
+    const uint32_t exc_return = live_register(playback->live, REG_LR);
+    if (to == playback->pendsv_handler) {
+        playback->switches++;
+        playback->switches_with_fp += !(exc_return & BASIC_FRAME);
+    } else if (to == playback->usart1_handler) {
+        playback->nested += !(exc_return & FROM_THREAD);
+        playback->amid_fp_task += (exc_return & (FROM_THREAD | BASIC_FRAME)) == FROM_THREAD;
+    }
+}
+
+static void obc_cases_preempt_and_switch_tasks(void **state)
+{
+    (void)state;
+    for (size_t length = 0; length < COUNT_OF(LENGTHS); length++) {
+        Example obc;
+        load_obc(&obc, "plain", LENGTHS[length].name);
+        Playback playback = {.next = obc.rows.items,
+                             .end = obc.rows.items + obc.rows.count,
+                             .pendsv_handler = address_of(&obc, "pendsv_handler"),
+                             .usart1_handler = address_of(&obc, "usart1_handler")};
+        const World world = {&playback, play_read, ignore_write, play_irq, count_entry};
+        playback.live = live_new(obc.image, &obc.map, obc.image->cpu, &world, NULL, 0);
+        assert_int_equal(live_run(playback.live, LENGTHS[length].most_steps), STOP_NO_IRQ_ROW);
+        assert_true(playback.switches >= 20);
+        assert_in_range(playback.switches_with_fp, 1, playback.switches - 1);
+        assert_true(playback.nested > 0);
+        assert_true(playback.amid_fp_task > 0);
+        live_free(playback.live);
+        unload(&obc);
+    }
+}
+
+static void every_flavor_records_the_committed_cases(void **state)
+{
+    (void)state;
+    for (size_t flavor = 0; flavor < COUNT_OF(FLAVORS); flavor++) {
+        for (size_t length = 0; length < COUNT_OF(LENGTHS); length++) {
+            const char *name = LENGTHS[length].name;
+            assert_int_equal(scratch_shell("'%sobc/record' '%sobc/%s.elf' %s case.csv && "
+                                           "cmp case.csv '%s%s.csv'",
+                                           EXAMPLES, EXAMPLES, FLAVORS[flavor], name, OBC_CASES,
+                                           name),
+                             0);
+        }
+    }
+}
+
+/* Records from a copy of the ELF file in which one byte of a symbol is wrong. */
+static void assert_recorder_objects(const char *folder, const char *flavor, const char *length,
+                                    const char *name, size_t offset, const char *complaint)
+{
+    Example example;
+    Error err = {0};
+    size_t size = 0;
+    char *path = text_format(EXAMPLES "%s/%s.elf", folder, flavor);
+    load(&example, path, NULL);
+    char *file = file_read(path, &size, &err);
+    require(file, &err);
+    uint8_t *found = memmem(file, size, bytes_of(&example, name), symbol(&example, name)->size);
+    require(found, &(Error){.what = "the symbol is not in the file"});
+    found[offset] ^= 1;
+    require(file_write(scratch_path("damaged.elf"), file, size, &err), &err);
+    assert_int_equal(
+        scratch_shell("'%s%s/record' damaged.elf %s refused.csv", EXAMPLES, folder, length),
+        ERR_GATE);
+    assert_contains(scratch_read("stderr"), complaint);
+    assert_int_not_equal(scratch_shell("test -e refused.csv"), 0);
+    free(file);
+    free(path);
+    unload(&example);
+}
+
+/* Its offset among the literals of sample_channels. */
+static size_t find_battery_gain(void)
+{
+    const float gain = 2.417F;
+    Example obc;
+    load_obc(&obc, "plain", "short");
+    const uint8_t *function = bytes_of(&obc, "sample_channels");
+    const uint8_t *found =
+        memmem(function, symbol(&obc, "sample_channels")->size, &gain, sizeof gain);
+    require(found, &(Error){.what = "the gain is not a literal"});
+    const size_t offset = (size_t)(found - function);
+    unload(&obc);
+    return offset;
+}
+
+static void recorders_refuse_wrong_telemetry(void **state)
+{
+    (void)state;
+    const size_t first_entry_used = 2 * (0xff ^ TM_ID >> 8);
+    assert_recorder_objects("obc", "plain", "long", "sample_channels", find_battery_gain() + 2,
+                            "wrong housekeeping");
+    assert_recorder_objects("obc", "plain", "long", "crc_table", first_entry_used,
+                            "bad header or CRC");
+    assert_recorder_objects("obc", "plain", "long", "identity", 20, "not the reply that was due");
+    assert_recorder_objects("handler", "handler", "1000000", "crc_table", 0, "unexpected byte");
+}
+
+static void handler_cases_replay_without_interrupts(void **state)
+{
+    (void)state;
+    for (size_t length = 1; length < COUNT_OF(LENGTHS); length++) {
+        Example handler;
+        char *case_path = text_format(EXAMPLES "handler/%s.csv", LENGTHS[length].name);
+        load(&handler, EXAMPLES "handler/handler.elf", case_path);
+        replay(&handler);
+        assert_int_equal(handler.reference.end, STOP_NO_READ_ROW);
+        assert_int_equal(handler.reference.reads.count, handler.rows.count);
+        assert_in_range(handler.reference.steps, LENGTHS[length].fewest_steps,
+                        LENGTHS[length].most_steps);
+        unload(&handler);
+        free(case_path);
+    }
+}
+
+/* How the short case ends when the service table's calls all go to a function of another type. */
+static Stop end_with_wrong_callee(const char *flavor)
+{
+    enum { SERVICE_SIZE = 8, SERVICE_RUN = 4 };
+    Example obc;
+    Error err = {0};
+    load_obc(&obc, flavor, "short");
+    const uint32_t callee = address_of(&obc, "radio_frames_lost") | 1;
+    for (size_t at = SERVICE_RUN; at < symbol(&obc, "services")->size; at += SERVICE_SIZE) {
+        memcpy(bytes_of(&obc, "services") + at, &callee, sizeof callee);
+    }
+    reference_record(&obc.reference, &obc.firmware, &obc.rows, LIMITS_DEFAULT, &err);
+    const Stop end = obc.reference.end;
+    unload(&obc);
+    return end;
+}
+
+static void call_checks_catch_a_wrong_callee(void **state)
+{
+    (void)state;
+    assert_int_not_equal(end_with_wrong_callee("plain"), STOP_DETECTED);
+    assert_int_equal(end_with_wrong_callee("cfi-icall"), STOP_DETECTED);
+    assert_int_equal(end_with_wrong_callee("san-func"), STOP_DETECTED);
+}
+
+/* Counts the BL instructions that call __stack_chk_fail. */
+static size_t count_canary_checks(const char *flavor)
+{
+    Example obc;
+    load_obc(&obc, flavor, "short");
+    const Symbol *failure = image_find_symbol(obc.image, "__stack_chk_fail");
+    size_t count = 0;
+    ARRAY_EACH (segment, &obc.image->segments) {
+        for (uint64_t at = 0; failure && at + 4 <= segment->size; at += 2) {
+            const uint64_t offset = failure->address - (segment->address + at + 4);
+            const uint16_t call[] = {0xf000 | (offset >> 12 & 0x7ff),
+                                     0xf800 | (offset >> 1 & 0x7ff)};
+            count += memcmp(segment->bytes + at, call, sizeof call) == 0;
+        }
+    }
+    unload(&obc);
+    return count;
+}
+
+static void canary_flavors_check_their_frames(void **state)
+{
+    (void)state;
+    assert_int_equal(count_canary_checks("plain"), 0);
+    const size_t strong = count_canary_checks("canary-strong");
+    assert_true(strong >= 10);
+    assert_true(count_canary_checks("canary-all") >= 4 * strong);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(aes_gives_the_fips_197_result),
+        cmocka_unit_test(crc_table_follows_the_ccsds_polynomial),
+        cmocka_unit_test(obc_cases_replay_alike_on_every_flavor),
+        cmocka_unit_test(obc_cases_use_every_service),
+        cmocka_unit_test(obc_cases_preempt_and_switch_tasks),
+        cmocka_unit_test(every_flavor_records_the_committed_cases),
+        cmocka_unit_test(recorders_refuse_wrong_telemetry),
+        cmocka_unit_test(handler_cases_replay_without_interrupts),
+        cmocka_unit_test(call_checks_catch_a_wrong_callee),
+        cmocka_unit_test(canary_flavors_check_their_frames),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
