@@ -104,7 +104,7 @@ static void print_table(const Search *search, const Selection *selection,
         blocks += selected->new_blocks;
         free(name);
     }
-    printf("The cases in %s run %s of the %s blocks that the search reached.\n", settings->folder,
+    printf("Together they run %s of the %s blocks that the search reached.\n",
            units_whole(blocks).text, units_whole(search->corpus.block_count).text);
     ARRAY_EACH (addition, &search->additions) {
         printf("Added to the map: %s at 0x%08x, for the access to 0x%08x at %s.\n",

@@ -26,13 +26,14 @@ uint32_t input_any_value(Random *random)
     }
 }
 
+/* The stream has at least one. */
 static size_t count_draws(const Input *input, uint32_t stream)
 {
     size_t count = 0;
     ARRAY_EACH (draw, input) {
         count += draw->stream == stream;
     }
-    return count;
+    return MAX_OF(count, 1);
 }
 
 /* Every stream has the same chance, or a busy status register would take all the changes. */

@@ -26,9 +26,9 @@ typedef struct {
 
 static double score(const Goal *goal, size_t blocks, uint64_t steps)
 {
-    const double doublings = log2(1 + (double)steps / FIRST_CASE_STEPS);
+    const double doublings = log2(1 + (double)steps / (double)FIRST_CASE_STEPS);
     const double net =
-        (double)blocks - doublings * DOUBLING_PERCENT / 100 * (double)goal->all_blocks;
+        (double)blocks - doublings * (double)(DOUBLING_PERCENT * goal->all_blocks) / 100;
     /* The first case is often the only one used, and should show the firmware past its start-up. */
     return goal->is_first && steps < FIRST_CASE_STEPS ? net - (double)blocks / 3 : net;
 }
