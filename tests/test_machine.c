@@ -1,0 +1,527 @@
+/* Exceptions, system registers, and all that sim/unicorn/corrections.c keeps from Unicorn, with
+ * results worked out from the architecture. */
+#include "tests/support/assemble.h"
+#include "tests/support/expect.h"
+#include "tests/support/scratch.h"
+
+#define M0 CPU_CORTEX_M0
+#define M3 CPU_CORTEX_M3
+#define M4 CPU_CORTEX_M4
+
+/* Programs report values by writing them to MMIO, at r7. The macros use r5 and r6. */
+static const char prelude[] =
+    ".macro report reg; mov r6, \\reg; str r6, [r7]; .endm\n"
+    ".macro say value; ldr r6, =\\value; str r6, [r7]; .endm\n"
+    ".macro show address; ldr r6, =\\address; ldr r6, [r6]; str r6, [r7]; .endm\n"
+    ".macro special name; mrs r6, \\name; str r6, [r7]; .endm\n"
+    ".macro put name, value; ldr r6, =\\value; msr \\name, r6; .endm\n"
+    ".macro poke address, value; ldr r5, =\\address; ldr r6, =\\value; str r6, [r5]; .endm\n"
+    ".macro fpu_on; poke CPACR, 0xf00000; .endm\n"
+    ".macro finish; done: nop; .endm\n"
+    "ISER = 0xe000e100; ICER = 0xe000e180; ISPR = 0xe000e200; ICPR = 0xe000e280\n"
+    "IABR = 0xe000e300; IPR = 0xe000e400; ICSR = 0xe000ed04; VTOR = 0xe000ed08\n"
+    "AIRCR = 0xe000ed0c; CCR = 0xe000ed14; SHPR2 = 0xe000ed1c; SHPR3 = 0xe000ed20\n"
+    "CPACR = 0xe000ed88; STIR = 0xe000ef00; FPCCR = 0xe000ef34; FPDSCR = 0xe000ef3c\n"
+    "RAM = 0x20000000\n";
+
+/* Each handler reports its exception number. */
+#define NUMBERED_HANDLERS "; irq0: irq1: irq2: pendsv: systick: nmi: special ipsr; bx lr"
+
+static const char *assemble_after(const char *opening, const char *body, CpuModel cpu)
+{
+    char *text = text_format("%s main: ldr r7, =0x40000000; %s; %s", prelude, opening, body);
+    const char *path = assemble(text, cpu);
+    free(text);
+    return path;
+}
+
+/* A flip of a dead value makes each engine run the whole program against the reference. */
+static void expect_reports(CpuModel cpu, const char *rows, const char *body,
+                           const uint32_t *reports, size_t count)
+{
+    Program *program = program_load(assemble_after("dead: movs r0, #0; movs r0, #0", body, cpu),
+                                    (Setup){.end = "done", .rows = rows});
+    const Reference *reference = &program->reference;
+    assert_int_equal(reference->end, STOP_END_SYMBOL);
+    for (size_t i = 0; i < MIN_OF(count, reference->writes.count); i++) {
+        if (reference->writes.items[i].value != reports[i]) {
+            fail_msg("report %zu is %#x, not %#x, in: %s", i, reference->writes.items[i].value,
+                     reports[i], body);
+        }
+    }
+    assert_int_equal(reference->writes.count, count);
+    expect_outcome(program, (Choice){"dead", 0}, VERDICT_MASKED, 0);
+    program_free(program);
+}
+
+#define EXPECT_ON_CASE(cpu, rows, body, ...)                                                       \
+    expect_reports(cpu, rows, body, (const uint32_t[]){__VA_ARGS__},                               \
+                   COUNT_OF(((const uint32_t[]){__VA_ARGS__})))
+#define EXPECT(cpu, body, ...) EXPECT_ON_CASE(cpu, NULL, body, __VA_ARGS__)
+
+/* The body runs if the case says so, which shows the kind of fault, or if a flip does. */
+static void expect_crash(CpuModel cpu, const char *body, Stop stop)
+{
+    char *closed = text_format("%s; b done; finish", body);
+    const char *path = assemble_after(
+        "str r7, [r7]; ldr r0, [r7]; gate: cmp r0, #0; bne 1f; b done; 1:", closed, cpu);
+    free(closed);
+    Error err;
+    Program *program =
+        program_try(path, (Setup){.end = "done", .rows = "read,0x40000000,4,1\n"}, &err);
+    if (program->reference.end != stop) {
+        fail_msg("%s, not %s, in: %s", stop_describe(program->reference.end), stop_describe(stop),
+                 body);
+    }
+    program_free(program);
+    program = program_load(path, (Setup){.end = "done", .rows = "read,0x40000000,4,0\n"});
+    expect_outcome(program, (Choice){"gate", 0}, VERDICT_CRASH, FLAG_PATH);
+    program_free(program);
+}
+
+static void reset_state(void **state)
+{
+    (void)state;
+    EXPECT(M4,
+           "report r4; report r8; report r12; report lr; report sp; special control;"
+           "special primask; special basepri; show RAM+0x40; show 0x08000ffc; show VTOR;"
+           "show CCR; finish; reset: mrs r4, xpsr; b main",
+           0, 0, 0, 0xffffffff, 0x20001000, 0, 0, 0, 0, 0, 0x08000000, 0x200);
+}
+
+static void memory_refuses_what_the_map_does(void **state)
+{
+    (void)state;
+    expect_crash(M4, "poke 0x08000800, 0", STOP_BAD_WRITE);
+    expect_crash(M4, "poke 0x30000000, 0", STOP_BAD_WRITE);
+    expect_crash(M4, "ldr r0, =RAM+0xffe; ldr r0, [r0]", STOP_BAD_READ);
+    expect_crash(M4, "ldr r0, =RAM+0xffe; str r0, [r0]", STOP_BAD_WRITE);
+    expect_crash(M4, "ldr r0, =0x40000001; bx r0", STOP_BAD_FETCH);
+    expect_crash(M4, "ldr r0, =0x30000001; bx r0", STOP_BAD_FETCH);
+    expect_crash(M4, "poke RAM+0xffc, 0xf0000000; adds r5, #1; bx r5", STOP_BAD_FETCH);
+    expect_crash(M4, "ldr r0, =done; bx r0", STOP_NOT_THUMB);
+    expect_crash(M4, "ldr r0, =ICSR+1; ldr r0, [r0]", STOP_BAD_READ);
+}
+
+static void code_in_ram_runs_as_last_written(void **state)
+{
+    (void)state;
+    /* strb r0, [r5, #2]; movs r1, #0; bx lr */
+    EXPECT(M4,
+           "poke RAM+4, 0x4770; poke RAM, 0x210070a8; adds r2, r5, #1;"
+           "movs r0, #5; blx r2; report r1; movs r0, #6; blx r2; report r1; finish",
+           5, 6);
+}
+
+#define REPORT_FRAME                                                                               \
+    "ldm r4!, {r0-r3}; report r0; report r1; report r2; report r3; ldm r4!, {r0-r3};"              \
+    "report r0; report r1; ldr r1, =after; subs r2, r1; report r2; report r3;"
+
+static void an_exception_stacks_and_restores_eight_words(void **state)
+{
+    (void)state;
+    for (CpuModel cpu = M0; cpu <= CPU_CORTEX_M7; cpu++) {
+        EXPECT(
+            cpu,
+            "movs r0, #12; mov r12, r0; movs r0, #14; mov lr, r0; movs r0, #10; movs r1, #1;"
+            "movs r2, #2; movs r3, #3; put apsr_nzcvq, 0xa0000000; svc #0;"
+            "after: special xpsr; report r0; report r3; report r12; report lr; report sp; finish;"
+            "svcall: report lr; report sp; special ipsr; mov r4, sp;" REPORT_FRAME
+            "mov r12, r3; bx lr",
+            0xfffffff9, 0x20000fe0, 11, 10, 1, 2, 3, 12, 14, 0, 0xa1000000, 0xa0000000, 10, 3, 12,
+            14, 0x20001000);
+    }
+}
+
+#define PADDING_PROBE                                                                              \
+    "sub sp, #4; svc #0; report sp; finish;"                                                       \
+    "svcall: report sp; ldr r0, [sp, #28]; and r0, #0x200; report r0; bx lr"
+
+static void frames_are_aligned_unless_ccr_says_not(void **state)
+{
+    (void)state;
+    EXPECT(M3, PADDING_PROBE, 0x20000fd8, 0x200, 0x20000ffc);
+    EXPECT(M3, "poke CCR, 0;" PADDING_PROBE, 0x20000fdc, 0, 0x20000ffc);
+}
+
+static void the_lowest_priority_value_goes_first_then_the_lowest_number(void **state)
+{
+    (void)state;
+    for (CpuModel cpu = M0; cpu <= M3; cpu++) {
+        EXPECT(cpu,
+               "poke IPR, 0x404080; poke SHPR3, 0x40c00000; poke ISER, 7; cpsid i; poke ISPR, 7;"
+               "poke ICSR, 0x14000000; say 1; cpsie i; say 2; finish" NUMBERED_HANDLERS,
+               1, 15, 17, 18, 16, 14, 2);
+    }
+    EXPECT(M0, "poke IPR, 0xffffffff; show IPR; finish", 0xc0c0c0c0);
+    EXPECT(M3, "poke IPR, 0xffffffff; show IPR; finish", 0xffffffff);
+}
+
+#define NESTING_PROBE                                                                              \
+    "poke ISER, 7; poke ISPR, 1; say 0; finish;"                                                   \
+    "irq0: poke ISPR, 2; say 16; bx lr;"                                                           \
+    "irq1: poke ISPR, 4; say 17; report lr; show IABR; bx lr; irq2: say 18; bx lr"
+
+static void only_a_higher_group_priority_nests(void **state)
+{
+    (void)state;
+    EXPECT(M3, "poke IPR, 0x404080;" NESTING_PROBE, 17, 0xfffffff1, 3, 18, 16, 0);
+    EXPECT(M3, "poke IPR, 0x204080;" NESTING_PROBE, 18, 17, 0xfffffff1, 3, 16, 0);
+    /* With PRIGROUP 6 only the top bit preempts, and with 7 none. */
+    EXPECT(M3, "poke AIRCR, 0x05fa0600; poke IPR, 0x204080;" NESTING_PROBE, 17, 0xfffffff1, 3, 18,
+           16, 0);
+    EXPECT(M3, "poke AIRCR, 0x05fa0700; poke IPR, 0x204080;" NESTING_PROBE, 16, 17, 0xfffffff9, 2,
+           18, 0);
+    /* AIRCR needs its key. */
+    EXPECT(M3, "poke AIRCR, 0x704; show AIRCR; finish", 0xfa050000);
+}
+
+static void masks_hold_exceptions_back(void **state)
+{
+    (void)state;
+    EXPECT(M3,
+           "poke IPR, 0x204080; poke ISER, 7; put basepri, 0x40; poke ISPR, 7; say 1;"
+           "put basepri_max, 0x80; put basepri_max, 0; special basepri; put basepri, 0x80; say 2;"
+           "put basepri, 0; say 3; finish" NUMBERED_HANDLERS,
+           18, 1, 0x40, 17, 2, 16, 3);
+    EXPECT(M3,
+           "cpsid f; poke ICSR, 0x90000000; special faultmask; cpsie f; say 2;"
+           "finish" NUMBERED_HANDLERS,
+           2, 1, 14, 2);
+    EXPECT(M3, "svc #0; special faultmask; special primask; finish; svcall: cpsid if; bx lr", 0, 1);
+    EXPECT(M3,
+           "poke ICSR, 1<<31; finish; nmi: cpsid f; special faultmask; put faultmask, 1;"
+           "special faultmask; bx lr",
+           0, 0);
+}
+
+static void a_disabled_interrupt_stays_pending(void **state)
+{
+    (void)state;
+    EXPECT(M3,
+           "poke ISER, 7; poke ICER, 3; poke ISPR, 3; show ISPR; show ISER; poke ICPR, 1;"
+           "poke ISER, 3; show ISPR; poke STIR, 2; finish" NUMBERED_HANDLERS,
+           3, 4, 17, 0, 18);
+    EXPECT(M3,
+           "cpsid i; poke ICSR, 1<<28; show ICSR; poke ICSR, 1<<27; cpsie i; say 1;"
+           "finish" NUMBERED_HANDLERS,
+           0x1000e800, 1);
+}
+
+static void pendsv_waits_for_the_handler_that_pends_it(void **state)
+{
+    (void)state;
+    EXPECT(M4,
+           "poke SHPR3, 0xff0000; svc #0; say 1; finish; svcall: poke ICSR, 1<<28; say 11; bx lr;"
+           "pendsv: say 14; report lr; report sp; bx lr",
+           11, 14, 0xfffffff9, 0x20000fe0, 1);
+}
+
+static void an_svc_that_cannot_preempt_faults(void **state)
+{
+    (void)state;
+    expect_crash(M3, "cpsid i; svc #0", STOP_MASKED_SVC);
+    expect_crash(M3, "poke SHPR2, 0x80000000; put basepri, 0x80; svc #0", STOP_MASKED_SVC);
+    expect_crash(M0, "svc #0; b done; svcall: svc #0", STOP_MASKED_SVC);
+}
+
+static void exceptions_wait_for_the_end_of_an_it_block(void **state)
+{
+    (void)state;
+    EXPECT_ON_CASE(M3, "read,0x40000000,4,7\npreempt,,,15\n",
+                   "itte eq; ldreq r4, [r7]; addeq r4, #1; addne r4, #8; adds r4, #16; report r4;"
+                   "finish; systick: report r4; bx lr",
+                   8, 24);
+    EXPECT(M3, "itt eq; svceq #0; moveq r4, #3; finish; svcall: report r4; bx lr", 3);
+}
+
+static void a_frame_can_resume_an_it_block(void **state)
+{
+    (void)state;
+    /* The handler sets ITSTATE to 0x14, "ite ne", and Z is set. Bits 15 to 12 alone are ICI. */
+#define RESUME(bits)                                                                               \
+    "svc #0; add r4, r4, #1; add r4, r4, #2; add r4, r4, #4; report r4; finish;"                   \
+    "svcall: ldr r0, [sp, #28]; orr r0, #" bits "; str r0, [sp, #28]; bx lr"
+    EXPECT(M3, RESUME("0x1400"), 6);
+    EXPECT(M3, RESUME("0x1000"), 7);
+}
+
+static void threads_may_run_on_the_process_stack(void **state)
+{
+    (void)state;
+    for (CpuModel cpu = M0; cpu <= M4; cpu++) {
+        EXPECT(cpu,
+               "put psp, RAM+0x800; put control, 2; report sp; special msp; svc #0; report sp;"
+               "special control; finish; svcall: report lr; report sp; special psp;"
+               "special control; put control, 2; report sp; bx lr",
+               0x20000800, 0x20001000, 0xfffffffd, 0x20001000, 0x200007e0, 0, 0x20001000,
+               0x20000800, 2);
+    }
+}
+
+static void a_handler_can_start_a_task(void **state)
+{
+    (void)state;
+    EXPECT(M3,
+           "svc #0; say 1; task: report r0; report sp; special control; finish;"
+           "svcall: poke RAM+0x100, 42; poke RAM+0x118, task; poke RAM+0x11c, 1<<24;"
+           "put psp, RAM+0x100; put control, 1; ldr pc, =0xfffffffd",
+           42, 0x20000120, 3);
+}
+
+static void an_unprivileged_thread_cannot_touch_the_system(void **state)
+{
+    (void)state;
+    EXPECT(M3,
+           "put basepri, 0x80; put control, 1; cpsid i; put basepri, 0x40; put control, 0;"
+           "special basepri; special control; svc #0; finish;"
+           "svcall: special basepri; special primask; bx lr",
+           0, 1, 0x80, 0);
+    expect_crash(M3, "put control, 1; poke ICSR, 0", STOP_BAD_WRITE);
+    expect_crash(M3, "put control, 1; poke STIR, 0", STOP_BAD_WRITE);
+    EXPECT(M3,
+           "poke ISER, 1; poke CCR, 0x202; put control, 1; poke STIR, 0; finish" NUMBERED_HANDLERS,
+           16);
+    expect_crash(M3, "ldr r0, =ICSR; ldrt r0, [r0]", STOP_BAD_READ);
+    expect_crash(M3, "ldr r0, =ICSR; strt r1, [r0]", STOP_BAD_WRITE);
+}
+
+static void vtor_moves_the_vectors(void **state)
+{
+    (void)state;
+    EXPECT(M4,
+           "svc #0; poke RAM+0x80+4*11, moved+1; poke VTOR, RAM+0xff; show VTOR; svc #0; finish;"
+           "svcall: say 1; bx lr; moved: say 2; bx lr",
+           1, 0x20000080, 2);
+    expect_crash(M4, "poke VTOR, 0x30000000; svc #0", STOP_BAD_READ);
+    expect_crash(M4, "poke VTOR, RAM; svc #0", STOP_NOT_THUMB);
+}
+
+#define RETURN_WITH(code) "svc #0; b done; svcall: ldr r0, =" code "; bx r0"
+
+static void bad_returns_and_stacks_fault(void **state)
+{
+    (void)state;
+    expect_crash(M4, RETURN_WITH("0xfffffff1"), STOP_BAD_RETURN);
+    expect_crash(M4, RETURN_WITH("0xfffffff5"), STOP_BAD_RETURN);
+    expect_crash(M4, RETURN_WITH("0xfffffff8"), STOP_BAD_RETURN);
+    expect_crash(M4, RETURN_WITH("0xffffff79"), STOP_BAD_RETURN);
+    expect_crash(M3, RETURN_WITH("0xffffffe9"), STOP_BAD_RETURN);
+    expect_crash(M4, RETURN_WITH("0xfffffffd"), STOP_BAD_READ);
+    expect_crash(M4, "svc #0; b done; svcall: poke ICSR, 1<<31; nmi: ldr pc, =0xfffffff9",
+                 STOP_BAD_RETURN);
+    /* Only BX and loads return, and only from a handler. */
+    expect_crash(M4, "svc #0; b done; svcall: mov pc, lr", STOP_BAD_FETCH);
+    expect_crash(M4, "svc #0; b done; svcall: mov r0, lr; blx r0", STOP_BAD_FETCH);
+    expect_crash(M4, "ldr pc, =0xfffffff9", STOP_BAD_FETCH);
+    expect_crash(M4, "put msp, RAM+16; svc #0", STOP_BAD_WRITE);
+}
+
+static void a_float_context_gets_a_long_frame(void **state)
+{
+    (void)state;
+    EXPECT(
+        M4,
+        "fpu_on; poke FPDSCR, 0x400000; movs r0, #5; vmov s15, r0; vmov s16, r0;"
+        "ldr r0, =0x80c00001; vmsr fpscr, r0; special control; svc #0; special control;"
+        "vmov r0, r1, s15, s16; report r0; report r1; vmrs r0, fpscr; report r0; report sp; finish;"
+        "svcall: report lr; report sp; special control; show RAM+0xff4; show RAM+0xff8;"
+        "movs r0, #6; vmov s15, s16, r0, r0; vmrs r0, fpscr; report r0; special control; bx lr",
+        4, 0xffffffe9, 0x20000f98, 0, 5, 0x80c00001, 0x400000, 4, 4, 5, 6, 0x80c00001, 0x20001000);
+    /* A handler's use of the FPU does not outlast it. */
+    EXPECT(M4, "fpu_on; svc #0; special control; finish; svcall: report lr; vmov s0, r0; bx lr",
+           0xfffffff9, 0);
+    EXPECT(M4, "fpu_on; poke FPCCR, 0; vmov s0, r0; special control; finish", 0);
+}
+
+static void cpacr_guards_the_fpu(void **state)
+{
+    (void)state;
+    expect_crash(M4, "vmov s0, r0", STOP_FPU_OFF);
+    expect_crash(M4, "fpu_on; vmov s0, r0; poke CPACR, 0; vmov s0, r0", STOP_FPU_OFF);
+    expect_crash(M4, "poke CPACR, 0x500000; put control, 1; vmov s0, r0", STOP_FPU_OFF);
+    EXPECT(M4, "poke CPACR, 0x500000; vmov s0, r0; special control; finish", 4);
+}
+
+static void time_is_input(void **state)
+{
+    (void)state;
+    EXPECT_ON_CASE(M4, "read,0xe000e010,4,0x10000\nread,0xe000e018,4,77\nread,0xe0001004,4,88\n",
+                   "poke 0xe000e014, 99; poke 0xe000e010, 7; show 0xe000e014; show 0xe000e010;"
+                   "show 0xe000e018; show 0xe0001004; finish",
+                   99, 0x10007, 77, 88);
+    /* The trace unit is a peripheral like any other. */
+    EXPECT_ON_CASE(M4, "read,0xe0000000,4,1\n", "show 0xe0000000; poke 0xe0000000, 65; finish", 1,
+                   65);
+}
+
+static void an_unaligned_access_is_one_access(void **state)
+{
+    (void)state;
+    EXPECT_ON_CASE(M4, "read,0x400003ff,4,0x11223344\n",
+                   "ldr r0, [r7, #0x3ff]; str r0, [r7, #0x3fe]; strh r0, [r7, #1];"
+                   "ldr r1, =RAM+0x3ff; str r0, [r1]; show RAM+0x3fc; show RAM+0x400;"
+                   "show RAM+0x3fe; finish",
+                   0x11223344, 0x3344, 0x44000000, 0x112233, 0x22334400);
+}
+
+static void some_accesses_must_be_aligned(void **state)
+{
+    (void)state;
+    static const char *const accesses[] = {
+        "ldm r0, {r1, r2}",
+        "stm r0, {r1, r2}",
+        "ldrd r1, r2, [r0]",
+        "strd r1, r2, [r0]",
+        "vldr s0, [r0]",
+        "vstm r0, {s0}",
+        "ldrex r1, [r0]",
+        "strex r1, r2, [r0]",
+        "poke CCR, 0x208; ldr r1, [r0]",
+        "poke CCR, 0x208; strh r1, [r0, #1]",
+    };
+    for (size_t i = 0; i < COUNT_OF(accesses); i++) {
+        char *body = text_format("fpu_on; vmov s0, r0; ldr r0, =RAM+2; %s", accesses[i]);
+        expect_crash(M4, body, STOP_UNALIGNED);
+        free(body);
+    }
+    expect_crash(M0, "ldr r0, =RAM+2; ldr r1, [r0]", STOP_UNALIGNED);
+    expect_crash(M0, "ldr r0, =RAM+1; strh r1, [r0]", STOP_UNALIGNED);
+}
+
+static void stack_pointers_have_no_low_bits(void **state)
+{
+    (void)state;
+    EXPECT(M4,
+           "ldr r0, =RAM+0x803; mov sp, r0; report sp; sub sp, sp, #1; report sp;"
+           "ldrb r0, [sp], #7; report sp; put psp, RAM+0x403; special psp; finish",
+           0x20000800, 0x200007fc, 0x20000800, 0x20000400);
+}
+
+static void division_by_zero_gives_zero_unless_trapped(void **state)
+{
+    (void)state;
+    EXPECT(M3, "udiv r0, r7, r1; report r0; poke CCR, 0x210; sdiv r0, r7, r7; report r0; finish", 0,
+           1);
+    expect_crash(M3, "poke CCR, 0x210; udiv r0, r7, r1", STOP_DIVIDE_BY_ZERO);
+}
+
+#define TRY_STORE "strex r0, r4, [r5]; report r0;"
+
+static void the_exclusive_monitor_is_one_bit(void **state)
+{
+    (void)state;
+    EXPECT(M3,
+           "ldr r5, =RAM; movs r4, #9;" TRY_STORE "show RAM; ldrex r0, [r5];" TRY_STORE
+           "show RAM;" TRY_STORE "ldrex r0, [r5]; clrex;" TRY_STORE
+           "ldrex r0, [r5]; svc #0;" TRY_STORE "ldrex r0, [r5, #8]; str r7, [r5, #8];" TRY_STORE
+           "finish; svcall: bx lr",
+           1, 0, 0, 9, 1, 1, 1, 0);
+}
+
+static void hints_do_nothing(void **state)
+{
+    (void)state;
+    EXPECT(M3, "yield; yield.w; sev; dbg #1; dsb; isb; pld [r0]; say 1; finish", 1);
+}
+
+static void a_skipped_it_starts_no_block(void **state)
+{
+    (void)state;
+    /* it ne; it ne */
+    EXPECT(M3, ".inst.n 0xbf18, 0xbf18; mov r4, #1; report r4; finish", 1);
+}
+
+/* 2^24 + 1 lies halfway between two floats. FPSCR asks for rounding up. */
+static void fixed_point_is_always_rounded_to_nearest(void **state)
+{
+    (void)state;
+    EXPECT(M4,
+           "fpu_on; mov r0, #0x400000; vmsr fpscr, r0; ldr r0, =0x1000001; vmov s0, s1, r0, r0;"
+           "vcvt.f32.s32 s0, s0, #1; vcvt.f32.s32 s1, s1; vmov r0, r1, s0, s1; report r0;"
+           "report r1; finish",
+           0x4b000000, 0x4b800001);
+}
+
+static void a_cortex_m0_has_no_q_flag(void **state)
+{
+    (void)state;
+    EXPECT(M0, "put apsr_nzcvq, 0xffffffff; special apsr; finish", 0xf0000000);
+    EXPECT(M3, "put apsr_nzcvq, 0xffffffff; special apsr; finish", 0xf8000000);
+}
+
+static void what_a_core_lacks_is_undefined(void **state)
+{
+    (void)state;
+    static const struct {
+        CpuModel cpu;
+        uint32_t encoding;
+    } lacking[] = {
+        {M0, 0xbf08},     /* it eq */
+        {M0, 0xb100},     /* cbz r0 */
+        {M3, 0xfb21f002}, /* smuad r0, r1, r2 */
+        {M3, 0xfa41f082}, /* sxtab r0, r1, r2 */
+        {M3, 0xee000a10}, /* vmov s0, r0 */
+        {M4, 0xee300b00}, /* vadd.f64 d0, d0, d0 */
+        {M4, 0xb650},     /* setend le */
+        {M4, 0xf000e800}, /* blx to Arm state */
+        {M4, 0xe8dd017f}, /* ldrexd r0, r1, [sp] */
+        {M4, 0xf8cf0000}, /* str r0, [pc] */
+        {M4, 0xf92d070f}, /* vld1.8 {d0}, [sp] */
+        {M4, 0xeef00a10}, /* vmrs r0, fpsid */
+    };
+    for (size_t i = 0; i < COUNT_OF(lacking); i++) {
+        char *body = text_format("fpu_on; sub sp, #8; .inst.%c %#x; nop",
+                                 lacking[i].encoding >> 16 ? 'w' : 'n', lacking[i].encoding);
+        expect_crash(lacking[i].cpu, body, STOP_UNDEFINED);
+        free(body);
+    }
+}
+
+static void a_breakpoint_is_a_fault_unless_it_exits(void **state)
+{
+    (void)state;
+    expect_crash(M4, "movs r0, #0x18; bkpt #1", STOP_BREAKPOINT);
+    expect_crash(M4, "movs r0, #4; bkpt #0xab", STOP_BREAKPOINT);
+    expect_crash(M4, "movs r0, #0x18; bkpt #0xab", STOP_EXIT);
+    expect_crash(M4, "movs r0, #0x20; bkpt #0xab", STOP_EXIT);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reset_state),
+        cmocka_unit_test(memory_refuses_what_the_map_does),
+        cmocka_unit_test(code_in_ram_runs_as_last_written),
+        cmocka_unit_test(an_exception_stacks_and_restores_eight_words),
+        cmocka_unit_test(frames_are_aligned_unless_ccr_says_not),
+        cmocka_unit_test(the_lowest_priority_value_goes_first_then_the_lowest_number),
+        cmocka_unit_test(only_a_higher_group_priority_nests),
+        cmocka_unit_test(masks_hold_exceptions_back),
+        cmocka_unit_test(a_disabled_interrupt_stays_pending),
+        cmocka_unit_test(pendsv_waits_for_the_handler_that_pends_it),
+        cmocka_unit_test(an_svc_that_cannot_preempt_faults),
+        cmocka_unit_test(exceptions_wait_for_the_end_of_an_it_block),
+        cmocka_unit_test(a_frame_can_resume_an_it_block),
+        cmocka_unit_test(threads_may_run_on_the_process_stack),
+        cmocka_unit_test(a_handler_can_start_a_task),
+        cmocka_unit_test(an_unprivileged_thread_cannot_touch_the_system),
+        cmocka_unit_test(vtor_moves_the_vectors),
+        cmocka_unit_test(bad_returns_and_stacks_fault),
+        cmocka_unit_test(a_float_context_gets_a_long_frame),
+        cmocka_unit_test(cpacr_guards_the_fpu),
+        cmocka_unit_test(time_is_input),
+        cmocka_unit_test(an_unaligned_access_is_one_access),
+        cmocka_unit_test(some_accesses_must_be_aligned),
+        cmocka_unit_test(stack_pointers_have_no_low_bits),
+        cmocka_unit_test(division_by_zero_gives_zero_unless_trapped),
+        cmocka_unit_test(the_exclusive_monitor_is_one_bit),
+        cmocka_unit_test(hints_do_nothing),
+        cmocka_unit_test(a_skipped_it_starts_no_block),
+        cmocka_unit_test(fixed_point_is_always_rounded_to_nearest),
+        cmocka_unit_test(a_cortex_m0_has_no_q_flag),
+        cmocka_unit_test(what_a_core_lacks_is_undefined),
+        cmocka_unit_test(a_breakpoint_is_a_fault_unless_it_exits),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
