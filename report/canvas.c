@@ -200,7 +200,7 @@ static void draw_hatch(cairo_t *cairo, Box box, unsigned hatch)
     stroke(cairo, COLOUR_BLACK, 0.4);
 }
 
-void canvas_box(Canvas *canvas, Box box, Fill fill)
+void canvas_fill(Canvas *canvas, Box box, Fill fill)
 {
     cairo_t *cairo = canvas->cairo;
     cairo_save(cairo);
@@ -208,10 +208,21 @@ void canvas_box(Canvas *canvas, Box box, Fill fill)
     set_colour(cairo, fill.colour);
     cairo_fill_preserve(cairo);
     cairo_clip(cairo);
-    draw_hatch(cairo, box, fill.hatch);
+    /* In a sliver, hatching would only hide the colour. */
+    draw_hatch(cairo, box, box.width < hatch_pitch ? 0 : fill.hatch);
     cairo_restore(cairo);
-    cairo_rectangle(cairo, box.x, box.y, box.width, box.height);
-    stroke(cairo, COLOUR_BLACK, 0.3);
+}
+
+void canvas_outline(Canvas *canvas, Box box)
+{
+    cairo_rectangle(canvas->cairo, box.x, box.y, box.width, box.height);
+    stroke(canvas->cairo, COLOUR_BLACK, 0.3);
+}
+
+void canvas_box(Canvas *canvas, Box box, Fill fill)
+{
+    canvas_fill(canvas, box, fill);
+    canvas_outline(canvas, box);
 }
 
 void canvas_dot(Canvas *canvas, double x, double y, Colour colour)

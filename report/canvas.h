@@ -24,6 +24,7 @@ typedef enum {
     COLOUR_PURPLE = 0xcc79a7,
     COLOUR_DARK_GREY = 0x505050,
     COLOUR_LIGHT_GREY = 0xe0e0e0,
+    COLOUR_WHITE = 0xffffff,
 } Colour;
 
 enum { HATCH_RISING = 1, HATCH_FALLING = 2, HATCH_UPRIGHT = 4, HATCH_LEVEL = 8 };
@@ -81,5 +82,8 @@ double canvas_paragraph_height(Canvas *canvas, const char *text, Face face);
 
 void canvas_line(Canvas *canvas, double x0, double y0, double x1, double y1, Colour colour,
                  double thickness);
+/* A box is a fill with an outline. */
+void canvas_fill(Canvas *canvas, Box box, Fill fill);
+void canvas_outline(Canvas *canvas, Box box);
 void canvas_box(Canvas *canvas, Box box, Fill fill);
 void canvas_dot(Canvas *canvas, double x, double y, Colour colour);

@@ -5,6 +5,8 @@
 static const double max_name_width = 150, name_padding = 8, panel_gap = 24;
 static const double panel_name_height = 17, axis_height = 30, chart_gap = 14, tick_length = 3;
 static const double label_padding = 2;
+/* Rows grow until two charts fill a page. */
+static const double roomy_rows_height = 125, roomy_row_height = 30;
 
 NameColumn frame_name_column(Canvas *canvas, const Results *results, double max_width)
 {
@@ -35,7 +37,10 @@ static void place_panels(Frame *frame, Box area, double value_width)
 
 Frame frame_begin(Canvas *canvas, const Results *results, const FrameSpec *spec)
 {
-    const NameColumn names = frame_name_column(canvas, results, max_name_width);
+    NameColumn names = frame_name_column(canvas, results, max_name_width);
+    names.row_height =
+        fmax(names.row_height,
+             fmin(roomy_row_height, roomy_rows_height / (double)results->flavors.count));
     const double rows_height = names.row_height * (double)results->flavors.count;
     char *title = text_format("%s%s", spec->title,
                               metrics_sampled(results) ? " (estimated from a sample)" : "");

@@ -4,7 +4,8 @@
 
 #include "report/frame.h"
 
-static const double bar_height = 13, swatch_width = 20, legend_height = 21;
+static const double swatch_height = 13, swatch_width = 20, legend_height = 21;
+static const double thickest_bar = 20, bar_gap = 6;
 
 typedef struct {
     const char *label;
@@ -45,8 +46,8 @@ static void draw_legend(Canvas *canvas, const Stack *stack, double y)
     for (size_t i = 0; i < stack->layer_count; i++) {
         const Layer *layer = &stack->layers[i];
         const TextStyle style = {.down = 0.5};
-        canvas_box(canvas, (Box){x, y, swatch_width, bar_height}, layer->fill);
-        canvas_text(canvas, x + swatch_width + 4, y + bar_height / 2, layer->label, style);
+        canvas_box(canvas, (Box){x, y, swatch_width, swatch_height}, layer->fill);
+        canvas_text(canvas, x + swatch_width + 4, y + swatch_height / 2, layer->label, style);
         x += swatch_width + canvas_measure(canvas, layer->label, style).width + 20;
     }
 }
@@ -54,6 +55,17 @@ static void draw_legend(Canvas *canvas, const Stack *stack, double y)
 static double all_flips(const Results *results, size_t flavor, Scope scope)
 {
     return metrics_mean_flips(results, flavor, scope, ANY_FLAGS, ANY_VERDICT);
+}
+
+/* On white, so that no grid line runs through it. */
+static void draw_total(Canvas *canvas, double x, double middle, double flips)
+{
+    const Figure total = units_compact(flips);
+    const TextStyle style = {.down = 0.5};
+    const Box extent = canvas_measure(canvas, total.text, style);
+    canvas_fill(canvas, (Box){x, middle - extent.height / 2, extent.width, extent.height},
+                (Fill){COLOUR_WHITE, 0});
+    canvas_text(canvas, x, middle, total.text, style);
 }
 
 static void draw_panel(Canvas *canvas, const Results *results, const Stack *stack,
@@ -67,21 +79,24 @@ static void draw_panel(Canvas *canvas, const Results *results, const Stack *stac
     const Axis axis = axis_linear(0, longest);
     frame_draw_axis(canvas, frame, panel, &axis,
                     results->cases.count > 1 ? "flips, mean over the cases" : "flips");
+    const double height = fmin(thickest_bar, frame->row_height - bar_gap);
     for (size_t flavor = 0; flavor < results->flavors.count; flavor++) {
-        Box box = {frame->panels[panel].x, frame_y(frame, flavor) - bar_height / 2, 0, bar_height};
+        const Box area = frame->panels[panel];
+        const double middle = frame_y(frame, flavor);
+        Box box = {area.x, middle - height / 2, 0, height};
         for (size_t i = 0; i < stack->layer_count; i++) {
             const Layer *layer = &stack->layers[i];
             const double flips =
                 metrics_mean_flips(results, flavor, scope, layer->flags, layer->verdict);
             if (flips > 0) {
-                box.width = axis_position(&axis, flips) * frame->panels[panel].width;
-                canvas_box(canvas, box, layer->fill);
+                box.width = axis_position(&axis, flips) * area.width;
+                canvas_fill(canvas, box, layer->fill);
                 box.x += box.width;
             }
         }
-        canvas_text(canvas, box.x + 3, frame_y(frame, flavor),
-                    units_compact(all_flips(results, flavor, scope)).text,
-                    (TextStyle){.down = 0.5});
+        /* Outlines around the layers would merge the thin ones into a black band. */
+        canvas_outline(canvas, (Box){area.x, box.y, box.x - area.x, height});
+        draw_total(canvas, box.x + 3, middle, all_flips(results, flavor, scope));
     }
 }
 

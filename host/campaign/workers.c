@@ -8,13 +8,14 @@ typedef struct {
     ARRAY(Outcome) outcomes;
 } Worker;
 
-static void list_sites(Site *site, const Job *job, const Chunk *chunk)
+static void list_sites(Worker *worker, const Job *job, const Chunk *chunk)
 {
+    worker->sites.count = 0;
     ARRAY_EACH (index, &chunk->uses) {
         const Use *use = &job->sites->uses.items[*index];
         for (uint32_t bits = chunk_bits(chunk, use); bits; bits &= bits - 1) {
-            *site++ =
-                (Site){use->step, use_flip(use, (uint32_t)__builtin_ctz(bits), job->transient)};
+            const Flip flip = use_flip(use, (uint32_t)__builtin_ctz(bits), job->transient);
+            ARRAY_PUSH(&worker->sites, (Site){use->step, flip});
         }
     }
 }
@@ -27,7 +28,7 @@ static bool run_chunk(Worker *worker, Batch *batch, Error *err)
     }
     ARRAY_RESERVE(&worker->sites, count);
     ARRAY_RESERVE(&worker->outcomes, count);
-    list_sites(worker->sites.items, batch->job, batch->chunk);
+    list_sites(worker, batch->job, batch->chunk);
     const uint64_t steps_before = engine_steps(worker->engine);
     const bool ran =
         engine_run(worker->engine, worker->sites.items, count, worker->outcomes.items, err);

@@ -25,7 +25,7 @@ void progress_show(Progress *progress, uint64_t done, const char *label)
     const double rate = (double)done / (now - progress->began);
     const uint64_t left = (uint64_t)((double)(progress->total - done) / rate + 0.5);
     if (progress->on_terminal) {
-        const int filled = (int)(share * BAR_WIDTH);
+        const int filled = (int)(share * (double)BAR_WIDTH);
         fprintf(stderr, "\r\033[K[%.*s%*s] ", filled, "####################", BAR_WIDTH - filled,
                 "");
     }

@@ -6,5 +6,6 @@
 struct Store {
     Sql sql;
     char *finished_path;
-    int folder_lock; /* a descriptor, held while writing; else -1 */
+    char *unfinished_path; /* NULL once all results are in */
+    int folder_lock;       /* a descriptor, held while writing; else -1 */
 };

@@ -67,7 +67,8 @@ static void load_settings(Sql *sql, Results *results)
         add_fact(results, "Hang limits",
                  text_format("%" PRIu64 " steps, %" PRIu64 " reads", sql_integer(row, 8),
                              sql_integer(row, 9)));
-        add_fact(results, "Chip size", text_format("%" PRIu64 " bits", results->chip_bits));
+        add_fact(results, "Chip size",
+                 text_format("%s bits", units_whole(results->chip_bits).text));
     } else {
         note_damage(sql, "no settings");
     }
@@ -84,7 +85,7 @@ static void load_verification(Sql *sql, Results *results)
     } else if (sql_run(sql, "SELECT engine = 'unicorn' FROM settings", "")) {
         results->verification = text_format("Every flip ran on Unicorn, the reference engine.");
     } else {
-        results->verification = text_format("None: no flip was run again on Unicorn.");
+        results->verification = text_format("No flip was run again on Unicorn.");
     }
     add_fact(results, "Verification", text_format("%s", results->verification));
 }

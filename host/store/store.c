@@ -55,9 +55,13 @@ void store_close(Store *store)
 {
     if (store) {
         sql_close(&store->sql);
+        if (store->unfinished_path) {
+            unlink(store->unfinished_path);
+        }
         if (store->folder_lock >= 0) {
             close(store->folder_lock);
         }
+        free(store->unfinished_path);
         free(store->finished_path);
         free(store);
     }
@@ -89,7 +93,7 @@ static bool start_file(Store *store, const StoreSettings *settings, Error *err)
     char *path = text_format("%s.partial", store->finished_path);
     unlink(path); /* SQLite discards a log that it finds beside a new file. */
     sql_open(sql, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
-    free(path);
+    store->unfinished_path = path;
     sql_script(sql, writing_mode);
     char *script = text_format("BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d; %s",
                                APPLICATION_ID, FORMAT_VERSION, schema);
@@ -163,6 +167,8 @@ bool store_finish(Store *store, Error *err)
         return error_set(err, ERR_OTHER, "run the campaign again", "'%s' has an unfinished trace",
                          sql->path);
     }
+    free(store->unfinished_path);
+    store->unfinished_path = NULL;
     /* Folds the log in, gives back the room of the chunks' block lists, and reaches the disk. */
     sql_script(sql, "PRAGMA synchronous = FULL; PRAGMA journal_mode = DELETE;"
                     "VACUUM");

@@ -51,7 +51,8 @@ typedef struct {
 Store *store_create(const char *folder, const StoreSettings *settings, Error *err);
 /* Opens a finished campaign for reading. */
 Store *store_open(const char *folder, Error *err);
-void store_close(Store *store); /* accepts NULL */
+/* Accepts NULL. Removes a new campaign that has not reached store_finish. */
+void store_close(Store *store);
 
 /* Keeps the file's bytes and hash. role is "firmware", "case" or "config". */
 bool store_add_input(Store *store, const char *role, const char *name, const char *path,
