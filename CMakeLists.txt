@@ -19,6 +19,8 @@ find_library(CSV_LIBRARY csv REQUIRED)
 
 include_directories(${PROJECT_SOURCE_DIR})
 add_compile_definitions(_GNU_SOURCE FLIPMETER_VERSION="${PROJECT_VERSION}")
+# The host's arithmetic stands in for the guest's, so each operation must round by itself.
+add_compile_options(-ffp-contract=off)
 
 add_library(strict_warnings INTERFACE)
 target_compile_options(strict_warnings INTERFACE
@@ -34,7 +36,13 @@ function(add_layer folder)
 endfunction()
 
 add_layer(base m)
-add_layer(sim base PkgConfig::SIM_DEPS ${CSV_LIBRARY})
+add_layer(kernels m)
+target_compile_options(kernels PRIVATE -O3 -fno-math-errno)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    set_source_files_properties(kernels/lanes_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
+    set_source_files_properties(kernels/lanes_avx512.c PROPERTIES COMPILE_OPTIONS "-mavx512f;-mavx512dq;-mfma")
+endif()
+add_layer(sim base kernels PkgConfig::SIM_DEPS ${CSV_LIBRARY})
 add_layer(report base PkgConfig::REPORT_DEPS ${CSV_LIBRARY})
 # report comes first: Unicorn exports its own g_* functions, and Pango crashes unless it gets GLib's.
 add_layer(host report sim PkgConfig::HOST_DEPS OpenMP::OpenMP_C)
@@ -51,6 +59,7 @@ find_program(CROSS_LD ld.lld-19)
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 if(CROSS_CC AND CROSS_LD)
     add_subdirectory(examples)
+    add_subdirectory(bench)
     if(CMOCKA_FOUND)
         enable_testing()
         add_subdirectory(tests)

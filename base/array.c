@@ -26,6 +26,11 @@ void *alloc_resize(void *items, size_t count, size_t size)
     return checked(reallocarray(items, count ? count : 1, size));
 }
 
+void *alloc_aligned(size_t alignment, size_t size)
+{
+    return checked(aligned_alloc(alignment, size));
+}
+
 char *text_format(const char *format, ...)
 {
     char *text;

@@ -5,6 +5,8 @@
 
 void *alloc_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 void *alloc_resize(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
+/* Not zeroed. size is a multiple of the alignment. */
+void *alloc_aligned(size_t alignment, size_t size) __attribute__((returns_nonnull));
 /* Like sprintf; the caller frees the result. */
 char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 

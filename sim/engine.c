@@ -1,21 +1,35 @@
 #include "sim/engine.h"
 
 #include "sim/judge.h"
+#include "sim/sweep/sweep.h"
 #include "sim/thumb/quick.h"
 #include "sim/unicorn/adapter.h"
 
 struct Engine {
-    Machine machine;
+    const Reference *reference;
     EngineKind kind;
+
+    Sweep *sweep;
+    Timeline *timeline; /* only the first engine has it */
+
+    /* The engines that restore, flip and run on. */
+    Machine machine;
     UnicornAdapter *unicorn;
     Snapshot reset, fork;
     uint64_t steps;
 };
 
-Engine *engine_new(const Reference *reference, EngineKind kind)
+static Engine *make(const Reference *reference, EngineKind kind, const Timeline *timeline)
 {
     Engine *engine = alloc_zeroed(1, sizeof *engine);
+    engine->reference = reference;
     engine->kind = kind;
+    if (timeline) {
+        const LaneKernels *kernels =
+            kind >= ENGINE_LANES ? lane_kernels((LaneWidth)(kind - ENGINE_LANES)) : NULL;
+        engine->sweep = sweep_new(timeline, kind >= ENGINE_SHARING, kernels);
+        return engine;
+    }
     judge_init_machine(&engine->machine, reference);
     machine_save(&engine->machine, &engine->reset);
     if (kind == ENGINE_UNICORN) {
@@ -26,9 +40,24 @@ Engine *engine_new(const Reference *reference, EngineKind kind)
     return engine;
 }
 
+Engine *engine_new(const Reference *reference, EngineKind kind)
+{
+    Timeline *timeline = kind >= ENGINE_DIFFERENCE ? timeline_record(reference) : NULL;
+    Engine *engine = make(reference, kind, timeline);
+    engine->timeline = timeline;
+    return engine;
+}
+
+Engine *engine_clone(const Engine *first)
+{
+    return make(first->reference, first->kind, first->timeline);
+}
+
 void engine_free(Engine *engine)
 {
     if (engine) {
+        sweep_free(engine->sweep);
+        timeline_free(engine->timeline);
         unicorn_free(engine->unicorn);
         machine_free(&engine->machine);
         ARRAY_FREE(&engine->fork.takings);
@@ -69,6 +98,10 @@ static bool move_fork(Engine *engine, uint32_t step, Error *err)
 
 bool engine_run(Engine *engine, const Site *sites, size_t count, Outcome *outcomes, Error *err)
 {
+    if (engine->sweep) {
+        sweep_run(engine->sweep, sites, count, outcomes);
+        return true;
+    }
     Machine *m = &engine->machine;
     machine_restore(m, &engine->reset);
     for (size_t i = 0; i < count; i++) {
@@ -86,7 +119,10 @@ bool engine_run(Engine *engine, const Site *sites, size_t count, Outcome *outcom
     return true;
 }
 
-uint64_t engine_steps(const Engine *engine)
+EngineWork engine_take_work(Engine *engine)
 {
-    return engine->steps;
+    const EngineWork work =
+        engine->sweep ? sweep_take_work(engine->sweep) : (EngineWork){.steps = engine->steps};
+    engine->steps = 0;
+    return work;
 }

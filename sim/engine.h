@@ -1,5 +1,5 @@
-/* sim/engine.h: runs flips against one reference. One thread uses one Engine; the reference and the
- * timeline must outlive it. */
+/* sim/engine.h: runs flips against one reference. One thread uses one Engine; the reference
+ * must outlive it. */
 #pragma once
 #include "sim/reference.h"
 
@@ -7,8 +7,22 @@ typedef enum {
     ENGINE_UNICORN, /* restore, flip, run on: the reference and the baseline */
     ENGINE_PLAIN,   /* the same on our interpreter, one general step at a time */
     ENGINE_QUICK,   /* the same with the quick loop */
-    ENGINE_KINDS
+    /* Each of these adds a shortcut to the one before it. */
+    ENGINE_DIFFERENCE, /* runs a flip only where it differs from the reference */
+    ENGINE_SHARING,    /* runs that come to the same state become one */
+    ENGINE_LANES,      /* runs that take the same steps go in SIMD lanes, in portable code */
+    ENGINE_AVX2,       /* these two fall back to the widest that the processor has */
+    ENGINE_AVX512,
+    ENGINE_KINDS,
+    ENGINE_FASTEST = ENGINE_AVX512
 } EngineKind;
+
+typedef struct {
+    uint64_t steps;      /* of one run at a time */
+    uint64_t pack_steps; /* of many at once */
+    uint64_t lane_steps; /* those, times their lanes */
+    uint64_t sleeps;
+} EngineWork;
 
 typedef struct {
     uint32_t step;
@@ -18,10 +32,13 @@ typedef struct {
 typedef struct Engine Engine;
 
 Engine *engine_new(const Reference *reference, EngineKind kind);
+/* For another thread. It shares the first engine's index of the reference, so free it before that.
+ */
+Engine *engine_clone(const Engine *first);
 void engine_free(Engine *engine); /* accepts NULL */
 
 /* The sites are in step order. Fails only on a defect of ours or of Unicorn's. */
 bool engine_run(Engine *engine, const Site *sites, size_t count, Outcome *outcomes, Error *err);
 
-/* The instructions that it has run. */
-uint64_t engine_steps(const Engine *engine);
+/* Since the last call. */
+EngineWork engine_take_work(Engine *engine);

@@ -10,21 +10,11 @@ static void note_access(Machine *m, const Reference *reference)
     }
 }
 
-static bool reads_too_long(const State *state, const Reference *reference)
-{
-    if (state->writes < reference->writes.count) {
-        return state->reads >=
-               reference->writes.items[state->writes].reads_before + reference->limits.hang_reads;
-    }
-    return reference->outputs.count &&
-           state->reads >= reference->reads.count + reference->limits.hang_reads;
-}
-
 static uint32_t judge_read(Machine *m, uint32_t address, uint32_t size)
 {
     const Reference *reference = m->context;
     State *state = &m->state;
-    if (reads_too_long(state, reference)) {
+    if (state->reads >= judge_read_limit(reference, state->writes)) {
         return machine_stop(m, STOP_HANG);
     }
     const Row *row = feed_peek_read(m, reference->rows);

@@ -11,5 +11,15 @@ static inline uint64_t judge_quiet_limit(const Reference *reference, uint32_t wr
     return reference->limits.hang_steps + 2 * (uint64_t)reference->longest_quiet.items[writes];
 }
 
+/* How many reads a run may have made before its next write. Outputs count as one more write. */
+static inline uint64_t judge_read_limit(const Reference *reference, uint32_t writes)
+{
+    if (writes < reference->writes.count) {
+        return reference->writes.items[writes].reads_before + reference->limits.hang_reads;
+    }
+    return reference->outputs.count ? reference->reads.count + reference->limits.hang_reads
+                                    : UINT64_MAX;
+}
+
 /* The machine has stopped. */
 Outcome judge_outcome(const Machine *m);

@@ -49,12 +49,13 @@ static uint32_t encoding_at(const Machine *m, uint32_t offset)
     return thumb_is_wide(halfwords & 0xffff) ? rotate_right(halfwords, 16) : halfwords & 0xffff;
 }
 
-static bool decode_slot(Machine *m, Insn *slot)
+bool machine_decode(Machine *m, Insn *slot)
 {
     const uint32_t offset = (uint32_t)(slot - m->memory.slots) * 2;
+    m->encoding = encoding_at(m, offset);
     const uint32_t size = m->encoding >> 16 ? 4 : 2;
     if (!memory_allows(&m->memory, m->pc, size, PAGE_EXECUTE)) {
-        return machine_fault(m, STOP_BAD_FETCH, m->pc + 2);
+        return false;
     }
     Decoded *known = &m->decoded[m->encoding * 0x9e3779b1U >> (32 - DECODE_CACHE_BITS)];
     if (known->encoding != m->encoding || known->insn.op == OP_NOT_DECODED) {
@@ -103,8 +104,8 @@ bool machine_begin_step(Machine *m, Insn *insn)
     }
     const uint32_t offset = (uint32_t)(slot - m->memory.slots) * 2;
     m->encoding = encoding_at(m, offset);
-    if (slot->op == OP_NOT_DECODED && !decode_slot(m, slot)) {
-        return false;
+    if (slot->op == OP_NOT_DECODED && !machine_decode(m, slot)) {
+        return machine_fault(m, STOP_BAD_FETCH, m->pc + 2);
     }
     *insn = *slot;
     machine_observe(m, ACCESS_FETCH, offset, insn_size(insn));
@@ -129,12 +130,6 @@ bool machine_admits(Machine *m, const Insn *insn)
     return m->state.stop == STOP_NONE;
 }
 
-static bool returns_from_exception(const Machine *m, const Insn *insn)
-{
-    const Cpu *cpu = &m->state.cpu;
-    return (insn->flags & INSN_RETURNS) && cpu->exception && cpu->r[REG_PC] >= 0xf0000000;
-}
-
 /* An unflipped run makes the test at every backward branch, a faulty one only where that idled. */
 static bool tests_for_idle(const Machine *m, const Insn *insn)
 {
@@ -150,7 +145,7 @@ static bool enters_idle_function(const Machine *m)
 
 bool machine_end_needs_registers(Machine *m, const Insn *insn)
 {
-    return returns_from_exception(m, insn) || tests_for_idle(m, insn) || enters_idle_function(m) ||
+    return machine_returns(m, insn) || tests_for_idle(m, insn) || enters_idle_function(m) ||
            (m->state.must_poll && !m->state.cpu.it && nvic_ready(m));
 }
 
@@ -180,7 +175,7 @@ void machine_end_step(Machine *m, const Insn *insn)
     }
     if (m->state.stop) {
         /* The instruction did not complete. */
-    } else if (returns_from_exception(m, insn)) {
+    } else if (machine_returns(m, insn)) {
         exception_return(m);
         finish_step(m, false);
     } else {
@@ -192,17 +187,21 @@ void machine_end_step(Machine *m, const Insn *insn)
     m->flip.kind = FLIP_NONE;
 }
 
+void machine_execute(Machine *m, const Insn *insn)
+{
+    m->skipped = cpu_skips(&m->state.cpu, m->it_before, insn);
+    if (!m->skipped && machine_admits(m, insn)) {
+        thumb_execute(m, insn);
+    }
+}
+
 void machine_step(Machine *m)
 {
     Insn insn;
     if (!machine_begin_step(m, &insn)) {
         return;
     }
-    m->skipped =
-        m->it_before && !cpu_passes(&m->state.cpu, m->it_before >> 4) && insn.op != OP_BKPT;
-    if (!m->skipped && machine_admits(m, &insn)) {
-        thumb_execute(m, &insn);
-    }
+    machine_execute(m, &insn);
     machine_end_step(m, &insn);
     m->ends_block = (insn.flags & INSN_BRANCH) || m->phase != PHASE_INSTRUCTION;
 }

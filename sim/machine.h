@@ -77,7 +77,7 @@ typedef struct {
 /* The parts of a step that access memory, in their order. */
 typedef enum { PHASE_INSTRUCTION, PHASE_RETURN, PHASE_ENTRY } Phase;
 
-enum { DECODE_CACHE_BITS = 10 };
+enum { DECODE_CACHE_BITS = 13 };
 
 typedef struct {
     uint32_t encoding;
@@ -107,6 +107,7 @@ struct Machine {
     const Outside *outside;
     void *context;
     Observer *observer;
+    void *observer_context;
     const uint32_t *path; /* the reference's steps; NULL if this run is unflipped */
     bool has_idle_functions;
     /* Fills a slot's `quick` fields. */
@@ -126,7 +127,10 @@ void machine_step(Machine *m);
  * if there is no instruction. machine_admits is asked only if its condition passes. */
 bool machine_begin_step(Machine *m, Insn *insn);
 bool machine_admits(Machine *m, const Insn *insn);
+void machine_execute(Machine *m, const Insn *insn); /* includes machine_admits */
 void machine_end_step(Machine *m, const Insn *insn);
+/* Fills the slot of m->pc. Returns false if its second half cannot be fetched. */
+bool machine_decode(Machine *m, Insn *slot);
 /* Whether machine_end_step would need the registers, and not just the PC. */
 bool machine_end_needs_registers(Machine *m, const Insn *insn);
 /* Stands in for machine_end_step after steps that branch no mark and touch only RAM. */
@@ -168,6 +172,19 @@ static inline bool machine_is_unpredictable(const Machine *m, const Insn *insn)
 {
     return insn->flags & (INSN_UNPREDICTABLE | (m->it_before ? INSN_NOT_IN_IT : 0) |
                           (m->state.cpu.it ? INSN_BRANCH : 0));
+}
+
+/* Once the instruction has run: whether its step ends with an exception return. */
+static inline bool machine_returns(const Machine *m, const Insn *insn)
+{
+    const Cpu *cpu = &m->state.cpu;
+    return (insn->flags & INSN_RETURNS) && cpu->exception && cpu->r[REG_PC] >= 0xf0000000;
+}
+
+/* Between steps: whether the registers, memory and the judge's counts alone decide the future. */
+static inline bool machine_is_settled(const Machine *m)
+{
+    return !m->state.stop && !m->state.must_poll && !m->idle.takings.count;
 }
 
 static inline void machine_observe(Machine *m, AccessKind kind, uint32_t offset, uint32_t size)

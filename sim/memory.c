@@ -121,7 +121,7 @@ void memory_put_word(Memory *memory, uint32_t offset, uint32_t value)
     }
 }
 
-static void store_in_word(Memory *memory, uint32_t offset, uint32_t mask, uint32_t bits)
+void memory_store_bits(Memory *memory, uint32_t offset, uint32_t mask, uint32_t bits)
 {
     const uint32_t old = memory_word(memory, offset);
     ARRAY_PUSH(&memory->log, (Undo){offset, old});
@@ -132,10 +132,21 @@ void memory_store(Memory *memory, uint32_t offset, uint32_t size, uint32_t value
 {
     const uint64_t mask = (uint64_t)size_mask(size) << 8 * (offset & 3);
     const uint64_t bits = (uint64_t)value << 8 * (offset & 3);
-    store_in_word(memory, offset & ~3U, (uint32_t)mask, (uint32_t)bits);
+    memory_store_bits(memory, offset & ~3U, (uint32_t)mask, (uint32_t)bits);
     if (mask >> 32) {
-        store_in_word(memory, (offset & ~3U) + 4, (uint32_t)(mask >> 32), (uint32_t)(bits >> 32));
+        memory_store_bits(memory, (offset & ~3U) + 4, (uint32_t)(mask >> 32),
+                          (uint32_t)(bits >> 32));
     }
+}
+
+uint32_t memory_word_at(const Memory *memory, uint32_t offset, size_t log_count)
+{
+    for (size_t i = log_count; i < memory->log.count; i++) {
+        if (memory->log.items[i].offset == offset) {
+            return memory->log.items[i].old;
+        }
+    }
+    return memory_word(memory, offset);
 }
 
 void memory_undo(Memory *memory, size_t log_count)

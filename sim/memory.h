@@ -50,8 +50,12 @@ void memory_free(Memory *memory);
 
 /* Logged, and forgets instructions that change. size is 1 to 4, at any alignment. */
 void memory_store(Memory *memory, uint32_t offset, uint32_t size, uint32_t value);
+/* Likewise, for the masked bits of an aligned word. */
+void memory_store_bits(Memory *memory, uint32_t offset, uint32_t mask, uint32_t bits);
 /* Not logged. */
 void memory_put_word(Memory *memory, uint32_t offset, uint32_t value);
+/* What an aligned word held when the log had this many entries. */
+uint32_t memory_word_at(const Memory *memory, uint32_t offset, size_t log_count);
 void memory_undo(Memory *memory, size_t log_count);
 /* To be called before anything is decoded or translated from this offset's page. */
 void memory_hold_code(Memory *memory, uint32_t offset, PageCode code);

@@ -2,9 +2,6 @@
 #pragma once
 #include "sim/engine.h"
 
-/* What `--engine auto` means. */
-#define CAMPAIGN_AUTO_ENGINE ENGINE_QUICK
-
 typedef ARRAY(const char *) Texts;
 
 typedef struct {

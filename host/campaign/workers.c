@@ -23,18 +23,14 @@ static void list_sites(Worker *worker, const Job *job, const Chunk *chunk)
 static bool run_chunk(Worker *worker, Batch *batch, Error *err)
 {
     const size_t count = batch->chunk->site_count;
-    if (!worker->engine) {
-        worker->engine = engine_new(batch->job->reference, batch->job->engine);
-    }
     ARRAY_RESERVE(&worker->sites, count);
     ARRAY_RESERVE(&worker->outcomes, count);
     list_sites(worker, batch->job, batch->chunk);
-    const uint64_t steps_before = engine_steps(worker->engine);
     const bool ran =
         engine_run(worker->engine, worker->sites.items, count, worker->outcomes.items, err);
     batch->sites = worker->sites.items;
     batch->outcomes = worker->outcomes.items;
-    batch->engine_steps = engine_steps(worker->engine) - steps_before;
+    batch->work = engine_take_work(worker->engine);
     return ran;
 }
 
@@ -42,9 +38,10 @@ bool workers_run(const Job *job, BatchHandler *handler, void *context, Error *er
 {
     Chunks chunks = chunks_split(job->sites);
     atomic_bool failed = false;
+    Engine *first = engine_new(job->reference, job->engine);
 #pragma omp parallel num_threads(job->threads)
     {
-        Worker worker = {0};
+        Worker worker = {.engine = engine_clone(first)};
 #pragma omp for schedule(dynamic) nowait
         for (size_t i = 0; i < chunks.count; i++) {
             Batch batch = {.job = job, .chunk = &chunks.items[i], .number = (uint32_t)i};
@@ -61,6 +58,7 @@ bool workers_run(const Job *job, BatchHandler *handler, void *context, Error *er
         ARRAY_FREE(&worker.sites);
         ARRAY_FREE(&worker.outcomes);
     }
+    engine_free(first);
     chunks_free(&chunks);
     return !failed;
 }

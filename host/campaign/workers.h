@@ -18,7 +18,7 @@ typedef struct {
     uint32_t number;
     const Site *sites;
     const Outcome *outcomes;
-    uint64_t engine_steps; /* the instructions that it took */
+    EngineWork work;
 } Batch;
 
 /* Called on the thread that ran the chunk, so several calls may be under way at once. The batch

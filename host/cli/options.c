@@ -87,7 +87,7 @@ static Options defaults(void)
                          .models = 1 << MODEL_FETCH | 1 << MODEL_LOAD,
                          .seed = 1,
                          .verify = 32,
-                         .engine = CAMPAIGN_AUTO_ENGINE,
+                         .engine = ENGINE_FASTEST,
                          .threads = omp_get_max_threads(),
                      }};
 }

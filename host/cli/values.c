@@ -108,7 +108,7 @@ bool value_models(const char *text, void *field, Error *err)
 bool value_engine(const char *text, void *field, Error *err)
 {
     const bool is_unicorn = strcasecmp(text, "unicorn") == 0;
-    *(EngineKind *)field = is_unicorn ? ENGINE_UNICORN : CAMPAIGN_AUTO_ENGINE;
+    *(EngineKind *)field = is_unicorn ? ENGINE_UNICORN : ENGINE_FASTEST;
     return is_unicorn || strcasecmp(text, "auto") == 0 ||
            error_set(err, ERR_INPUT, "give auto or unicorn", "there is no engine '%s'", text);
 }

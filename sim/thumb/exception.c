@@ -1,6 +1,7 @@
 #include "sim/thumb/exception.h"
 
 #include "sim/bus.h"
+#include "sim/thumb/effects.h"
 #include "sim/thumb/nvic.h"
 
 enum { RETURN_TO_PSP = 4, RETURN_TO_THREAD = 8, RETURN_BASIC_FRAME = 16 };
@@ -17,6 +18,15 @@ const uint8_t exception_frame_registers[FRAME_FLOAT_WORDS] = {
     REG_FLAGS,   REG_S0,      REG_S0 + 1,  REG_S0 + 2, REG_S0 + 3,  REG_S0 + 4,  REG_S0 + 5,
     REG_S0 + 6,  REG_S0 + 7,  REG_S0 + 8,  REG_S0 + 9, REG_S0 + 10, REG_S0 + 11, REG_S0 + 12,
     REG_S0 + 13, REG_S0 + 14, REG_S0 + 15, REG_FPSCR};
+
+uint64_t exception_frame_set(uint32_t words)
+{
+    uint64_t set = REGISTER_FLAGS | REGISTER_BIT(REG_STATUS);
+    for (uint32_t i = 0; i < words; i++) {
+        set |= i == FRAME_PC || i == FRAME_XPSR ? 0 : REGISTER_BIT(exception_frame_registers[i]);
+    }
+    return set;
+}
 
 /* Frame and vector reads are sites: this is where their flips land. */
 static bool read_site(Machine *m, uint32_t address, uint32_t *value)

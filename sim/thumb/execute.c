@@ -1,10 +1,12 @@
 /* Dispatch, and the integer instructions that every core has. */
 #include "sim/thumb/execute.h"
 
+#include "sim/thumb/effects.h"
+
 #define THUMB_OP_HANDLER(name, handler, does) [OP_##name] = execute_##handler,
 Handler *const thumb_handlers[OP_COUNT] = {THUMB_OPS(THUMB_OP_HANDLER)};
 
-static bool open_float_context(Machine *m)
+bool thumb_open_float_context(Machine *m)
 {
     Cpu *cpu = &m->state.cpu;
     const uint32_t access = system_get(m, SYSTEM_CPACR) >> 20 & 3;
@@ -20,14 +22,14 @@ static bool open_float_context(Machine *m)
 
 void thumb_execute(Machine *m, const Insn *insn)
 {
-    if (!(insn->flags & INSN_FLOAT) || open_float_context(m)) {
+    if (!(insn->flags & INSN_FLOAT) || thumb_open_float_context(m)) {
         thumb_handlers[insn->op](m, insn);
     }
 }
 
 static bool sets_flags(const Machine *m, const Insn *insn)
 {
-    return insn->flags & (m->it_before ? INSN_SETS_FLAGS : INSN_SETS_FLAGS | INSN_FLAGS_OUTSIDE_IT);
+    return thumb_sets_flags(insn, m->it_before);
 }
 
 void execute_alu(Machine *m, const Insn *insn)

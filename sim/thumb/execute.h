@@ -16,6 +16,11 @@ extern Handler *const thumb_handlers[OP_COUNT];
 /* Runs an instruction whose condition has passed. */
 void thumb_execute(Machine *m, const Insn *insn);
 
+/* What each floating-point instruction does first. Returns false if the machine has stopped. */
+bool thumb_open_float_context(Machine *m);
+
+/* The bytes that an instruction loads or stores; none for the others. */
+Span thumb_access_span(const Machine *m, const Insn *insn);
 /* Where a single load or store goes. */
 uint32_t thumb_access_address(const Machine *m, const Insn *insn);
 /* The registers that a load or store moves, in the order of their addresses; and how many. */

@@ -26,6 +26,31 @@ static Addresses list_addresses(const Machine *m, const Insn *insn)
     return insn->variant ? (Addresses){base - size, base - size} : (Addresses){base, base + size};
 }
 
+Span thumb_access_span(const Machine *m, const Insn *insn)
+{
+    switch (insn->op) {
+    case OP_LOAD:
+    case OP_STORE:
+    case OP_LDREX:
+    case OP_STREX:
+        return (Span){addresses(m, insn).access, insn->variant};
+    case OP_LDRD:
+    case OP_STRD:
+        return (Span){addresses(m, insn).access, 8};
+    case OP_VLDM:
+    case OP_VSTM:
+        return (Span){addresses(m, insn).access, 4U * insn->amount};
+    case OP_LDM:
+    case OP_STM:
+        return (Span){list_addresses(m, insn).access, 4U * insn->amount};
+    case OP_TABLE:
+        return (Span){operand(m, insn->rn) + (operand(m, insn->rm) << insn->variant),
+                      1U << insn->variant};
+    default:
+        return (Span){0, 0};
+    }
+}
+
 static void write_back(Machine *m, const Insn *insn, Addresses at)
 {
     if (insn->flags & INSN_WRITEBACK) {
@@ -151,8 +176,9 @@ void execute_clrex(Machine *m, const Insn *insn)
 
 void execute_table(Machine *m, const Insn *insn)
 {
-    const uint32_t size = 1U << insn->variant;
-    const uint32_t address = operand(m, insn->rn) + operand(m, insn->rm) * size;
+    const Span entry = thumb_access_span(m, insn);
+    const uint32_t address = (uint32_t)entry.address;
+    const uint32_t size = (uint32_t)entry.size;
     uint32_t halfwords;
     if (may_access(m, insn, address, size) && bus_read(m, address, size, &halfwords)) {
         set_result(m, REG_PC, m->pc + 4 + 2 * halfwords);

@@ -164,6 +164,11 @@ static inline bool thumb_is_wide(uint32_t first_halfword)
     return first_halfword >= 0xe800;
 }
 
+static inline bool cpu_skips(const Cpu *cpu, uint32_t it, const Insn *insn)
+{
+    return it && !cpu_passes(cpu, it >> 4) && insn->op != OP_BKPT;
+}
+
 extern const uint16_t thumb_op_does[OP_COUNT];
 
 /* A 32-bit encoding has its first halfword on top. Thread safe. */

@@ -1,0 +1,175 @@
+/* Prints the fast engine's flips per CPU second beside the baseline's, from one run. */
+#include <getopt.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "bench/measure.h"
+#include "kernels/lanes.h"
+
+enum { BASELINE_SAMPLES = 5, SAMPLE_FLIPS = 1000, QUICK_SAMPLE_FLIPS = 20000 };
+
+typedef struct {
+    bool has_baseline, has_ladder;
+    int threads;
+    FILE *csv;
+} Options;
+
+typedef struct {
+    const Options *options;
+    const Workload *workload;
+    double baseline_rate; /* or 0 */
+} Table;
+
+static double rate_of(const Measure *measure)
+{
+    return (double)measure->flips / measure->cpu_seconds;
+}
+
+static void print_row(const Table *table, const char *engine, int threads, const Measure *measure)
+{
+    const double flips = (double)measure->flips;
+    const EngineWork *work = &measure->work;
+    printf("  %-18s %11.0f %11.0f %8.1f %9.1f %9.1f %7.1f %8.2f %6.0f\n", engine, flips,
+           rate_of(measure),
+           table->baseline_rate ? rate_of(measure) / table->baseline_rate : (double)NAN,
+           (double)work->steps / flips, (double)work->lane_steps / flips,
+           (double)work->sleeps / flips, measure->cpu_seconds, measure->megabytes);
+    if (table->options->csv) {
+        fprintf(table->options->csv, "%s,%s,%d,%.0f,%.0f,%.0f,%.0f,%.0f,%.3f,%.3f,%.0f\n",
+                table->workload->name, engine, threads, flips, (double)work->steps,
+                (double)work->pack_steps, (double)work->lane_steps, (double)work->sleeps,
+                measure->cpu_seconds, measure->wall_seconds, measure->megabytes);
+    }
+}
+
+static bool time_baseline(Table *table)
+{
+    Measure total = {0};
+    double squares = 0;
+    for (uint64_t seed = 1; seed <= BASELINE_SAMPLES; seed++) {
+        Measure part;
+        if (!measure_trial(&part, table->workload,
+                           (Trial){ENGINE_UNICORN, 1, SAMPLE_FLIPS, seed})) {
+            return false;
+        }
+        total.flips += part.flips;
+        total.work.steps += part.work.steps;
+        total.cpu_seconds += part.cpu_seconds;
+        total.wall_seconds += part.wall_seconds;
+        total.megabytes = MAX_OF(total.megabytes, part.megabytes);
+        squares += part.cpu_seconds * part.cpu_seconds;
+    }
+    const double mean = total.cpu_seconds / BASELINE_SAMPLES;
+    const double error = sqrt((squares / BASELINE_SAMPLES - mean * mean) / (BASELINE_SAMPLES - 1));
+    table->baseline_rate = rate_of(&total);
+    print_row(table, "unicorn (sample)", 1, &total);
+    printf("    the baseline runs %.1f million instructions per second; its rate has a standard "
+           "error of %.0f%%\n",
+           (double)total.work.steps / total.cpu_seconds / 1e6, 100 * error / mean);
+    return true;
+}
+
+static bool time_ladder(const Table *table)
+{
+    static const char *const names[] = {"quick (sample)", "difference", "sharing",
+                                        "portable lanes"};
+    for (EngineKind kind = ENGINE_QUICK; kind <= ENGINE_LANES; kind++) {
+        Measure measure;
+        if (!measure_trial(&measure, table->workload,
+                           (Trial){kind, 1, kind == ENGINE_QUICK ? QUICK_SAMPLE_FLIPS : 0, 1})) {
+            return false;
+        }
+        print_row(table, names[kind - ENGINE_QUICK], 1, &measure);
+    }
+    return true;
+}
+
+static bool time_workload(const Options *options, const Workload *workload)
+{
+    Table table = {options, workload, 0};
+    printf("%s\n  %-18s %11s %11s %8s %9s %9s %7s %8s %6s\n", workload->name, "engine", "flips",
+           "flips/CPU s", "ratio", "alone", "in lanes", "sleeps", "CPU s", "MB");
+    Measure one, many;
+    if ((options->has_baseline && !time_baseline(&table)) ||
+        (options->has_ladder && !time_ladder(&table)) ||
+        !measure_trial(&one, workload, (Trial){ENGINE_FASTEST, 1, 0, 0})) {
+        return false;
+    }
+    print_row(&table, "auto", 1, &one);
+    printf("    %.0f steps; %.1f%% of flips are masked; a pack has %.0f lanes on average\n",
+           (double)one.trace_steps, 100 * (double)one.masked / (double)one.flips,
+           (double)one.work.lane_steps / (double)MAX_OF(one.work.pack_steps, 1));
+    if (options->threads > 1) {
+        if (!measure_trial(&many, workload, (Trial){ENGINE_FASTEST, options->threads, 0, 0})) {
+            return false;
+        }
+        print_row(&table, "auto (threads)", options->threads, &many);
+        printf("    %d threads are %.2f times as fast as one\n", options->threads,
+               one.wall_seconds / many.wall_seconds);
+    }
+    return true;
+}
+
+static int usage(void)
+{
+    fputs(
+        "usage: bench [-j THREADS] [--ladder] [--no-baseline] [--csv FILE] WORKLOAD...\nworkloads:",
+        stderr);
+    for (size_t i = 0; i < workload_count; i++) {
+        fprintf(stderr, " %s", workloads[i].name);
+    }
+    fputs("\n", stderr);
+    return ERR_INPUT;
+}
+
+static const Workload *find_workload(const char *name)
+{
+    for (size_t i = 0; i < workload_count; i++) {
+        if (strcmp(workloads[i].name, name) == 0) {
+            return &workloads[i];
+        }
+    }
+    return NULL;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct option known[] = {{"ladder", no_argument, NULL, 'l'},
+                                          {"no-baseline", no_argument, NULL, 'n'},
+                                          {"csv", required_argument, NULL, 'c'},
+                                          {0}};
+    Options options = {.has_baseline = true, .threads = 2};
+    const char *csv = NULL;
+    for (int letter; (letter = getopt_long(argc, argv, "j:", known, NULL)) != -1;) {
+        if (letter == '?') {
+            return usage();
+        }
+        options.has_ladder |= letter == 'l';
+        options.has_baseline &= letter != 'n';
+        options.threads = letter == 'j' ? (int)strtol(optarg, NULL, 10) : options.threads;
+        csv = letter == 'c' ? optarg : csv;
+    }
+    for (int i = optind; i < argc || i == optind; i++) {
+        if (i == argc || !find_workload(argv[i])) {
+            return usage();
+        }
+    }
+    if (csv) {
+        options.csv = fopen(csv, "w");
+        if (!options.csv) {
+            perror(csv);
+            return ERR_INPUT;
+        }
+        fputs("workload,engine,threads,flips,steps_alone,pack_steps,lane_steps,sleeps,cpu_seconds,"
+              "wall_seconds,megabytes\n",
+              options.csv);
+    }
+    printf(
+        "Lanes: %s. \"alone\" and \"in lanes\" are instructions per flip; so are sleeps counted.\n",
+        lane_kernels(LANES_AVX512)->name);
+    bool ran = true;
+    for (int i = optind; ran && i < argc; i++) {
+        ran = time_workload(&options, find_workload(argv[i]));
+    }
+    return (options.csv && fclose(options.csv)) || !ran ? ERR_OTHER : 0;
+}

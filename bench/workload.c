@@ -1,0 +1,50 @@
+#include "bench/workload.h"
+
+#include <glob.h>
+
+#define OBC BUILD_DIR "/examples/obc/"
+#define OBC_CASES SOURCE_DIR "/examples/obc/cases/"
+#define HANDLER BUILD_DIR "/examples/handler/"
+
+const Workload workloads[] = {
+    {"obc-short", OBC "plain.elf", OBC_CASES "short.csv", false},
+    {"obc-medium", OBC "plain.elf", OBC_CASES "medium.csv", false},
+    {"obc-long", OBC "plain.elf", OBC_CASES "long.csv", false},
+    {"obc-huge", OBC "plain.elf", OBC "huge.csv", false},
+    {"handler-medium", HANDLER "handler.elf", HANDLER "medium.csv", false},
+    {"handler-long", HANDLER "handler.elf", HANDLER "long.csv", false},
+    {"handler-huge", HANDLER "handler.elf", HANDLER "huge.csv", false},
+    {"altos", BUILD_DIR "/altos/usr/share/altos/telemega-v6.0-*.ihx", BUILD_DIR "/bench/altos",
+     false},
+    {"aes", BUILD_DIR "/examples/ciphers/aes128.elf", NULL, true},
+};
+const size_t workload_count = COUNT_OF(workloads);
+
+bool workload_load(Loaded *loaded, const Workload *workload, Error *err)
+{
+    *loaded = (Loaded){.settings = {.folder = BUILD_DIR "/bench", .limits = LIMITS_DEFAULT}};
+    CampaignSettings *settings = &loaded->settings;
+    settings->models = 1U << MODEL_FETCH | (workload->is_cipher ? 0 : 1U << MODEL_LOAD);
+    if (workload->is_cipher) {
+        settings->transient = true;
+        settings->end = "done";
+        ARRAY_PUSH(&settings->outputs, "output");
+    }
+    if (workload->rows) {
+        ARRAY_PUSH(&settings->cases, workload->rows);
+    }
+    glob_t found;
+    glob(workload->firmware, GLOB_NOCHECK, NULL, &found);
+    ARRAY_PUSH(&settings->firmware, found.gl_pathv[0]);
+    const bool is_loaded = plan_load(&loaded->plan, settings, err);
+    ARRAY_FREE(&settings->firmware);
+    globfree(&found);
+    return is_loaded;
+}
+
+void workload_free(Loaded *loaded)
+{
+    plan_free(&loaded->plan);
+    ARRAY_FREE(&loaded->settings.outputs);
+    ARRAY_FREE(&loaded->settings.cases);
+}

@@ -1,0 +1,77 @@
+/* kernels/lanes.h: one operation on many 32-bit values at once, for each width of SIMD.
+ * Arrays are aligned to LANE_BLOCK values, and counts are multiples of it. Thread safe. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { LANE_BLOCK = 16 };
+
+typedef struct {
+    const uint32_t *lanes; /* NULL if every lane has `all` */
+    uint32_t all;
+} LaneOperand;
+
+typedef enum {
+    LANE_AND,
+    LANE_AND_NOT,
+    LANE_OR,
+    LANE_OR_NOT,
+    LANE_XOR,
+    LANE_ADD,
+    LANE_SUBTRACT,
+    LANE_MULTIPLY,
+    LANE_MIX, /* a step of a hash */
+    /* These give 0 or 1. */
+    LANE_EQUAL,
+    LANE_ADD_CARRIES,
+    LANE_ADD_OVERFLOWS,
+    LANE_SUBTRACT_CARRIES, /* a >= b */
+    LANE_SUBTRACT_OVERFLOWS,
+    LANE_OP_COUNT
+} LaneOp;
+
+/* IEEE 754 single precision, rounded to nearest. */
+typedef enum {
+    LANE_FLOAT_ADD,
+    LANE_FLOAT_SUBTRACT,
+    LANE_FLOAT_MULTIPLY,
+    LANE_FLOAT_DIVIDE,
+    LANE_FLOAT_ROOT,
+    LANE_FLOAT_FUSED,    /* a * b + c */
+    LANE_FLOAT_ORDER,    /* 0x8 if a < b, 0x6 if equal, else 0x2; in the top four bits */
+    LANE_FLOAT_TRUNCATE, /* to a signed integer */
+    LANE_FLOAT_FROM_SIGNED,
+    LANE_FLOAT_OP_COUNT
+} LaneFloatOp;
+
+typedef void LaneBinary(uint32_t *out, LaneOperand a, LaneOperand b, size_t count);
+/* Adds bits to `doubts` in each lane that met a NaN, an infinity or a tiny result, or raised any
+ * exception but inexact. Returns false, and leaves `doubts` alone, if there is none. */
+typedef bool LaneFloat(uint32_t *out, uint32_t *doubts, const LaneOperand operands[3],
+                       size_t count);
+
+typedef struct {
+    const char *name;
+    LaneBinary *binary[LANE_OP_COUNT];
+    LaneFloat *floating[LANE_FLOAT_OP_COUNT];
+    /* Takes the bits of `mask` from `from`, rotated left, and the others from `into`. */
+    void (*insert)(uint32_t *out, LaneOperand into, LaneOperand from, uint32_t rotation,
+                   uint32_t mask, size_t count);
+    /* Shifts left, and then right with the sign. */
+    void (*signed_field)(uint32_t *out, const uint32_t *from, uint32_t left, uint32_t right,
+                         size_t count);
+    void (*choose)(uint32_t *out, const uint32_t *condition, LaneOperand yes, LaneOperand no,
+                   size_t count);
+    /* The masked words at bytes[addresses + bias], where each sum wraps to 32 bits. */
+    void (*look_up)(uint32_t *out, const uint8_t *bytes, const uint32_t *addresses, uint32_t bias,
+                    uint32_t mask, size_t count);
+    /* The bits in which any lane differs from the value. */
+    uint32_t (*differing)(const uint32_t *lanes, uint32_t value, size_t count);
+    void (*range)(const uint32_t *lanes, uint32_t *least, uint32_t *most, size_t count);
+} LaneKernels;
+
+typedef enum { LANES_PORTABLE, LANES_AVX2, LANES_AVX512 } LaneWidth;
+
+/* The widest that this processor runs, up to `widest`. */
+const LaneKernels *lane_kernels(LaneWidth widest);

@@ -1,0 +1,126 @@
+/* Columns, their sharing, and the kernels that make new ones. */
+#include "sim/sweep/lanes/internal.h"
+
+static inline void hold(Column *column)
+{
+    if (column) {
+        column->users++;
+    }
+}
+
+/* The latest column to be freed is the next to be used, while it is still in the cache. */
+static inline void release(Pack *pack, Column *column)
+{
+    if (column && --column->users == 0) {
+        column->next_free = pack->free_columns;
+        pack->free_columns = column;
+    }
+}
+
+Column *column_new(Pack *pack)
+{
+    Column *column = pack->free_columns;
+    if (column) {
+        pack->free_columns = column->next_free;
+    } else {
+        column = alloc_aligned(alignof(Column), sizeof *column);
+        ARRAY_PUSH(&pack->columns, column);
+    }
+    column->users = 1;
+    ARRAY_PUSH(&pack->temporaries, column);
+    return column;
+}
+
+void column_drop_temporaries(Pack *pack)
+{
+    while (pack->temporaries.count) {
+        release(pack, pack->temporaries.items[--pack->temporaries.count]);
+    }
+}
+
+void column_assign(Pack *pack, uint32_t location, Column *column)
+{
+    Column *old = pack->column_at[location];
+    if (old == column) {
+        return;
+    }
+    hold(column);
+    release(pack, old);
+    pack->column_at[location] = column;
+    if (location < CPU_WORDS) {
+        pack->varying =
+            (pack->varying & ~REGISTER_BIT(location)) | (column ? REGISTER_BIT(location) : 0);
+        pack->fpscr_is_checked &= location != REG_FPSCR;
+        return;
+    }
+    pack->page_columns[location_offset(location) / MAP_PAGE] += (uint32_t)(!old - !column);
+    if (!pack->is_listed[location]) {
+        pack->is_listed[location] = true;
+        ARRAY_PUSH(&pack->listed, location);
+    }
+}
+
+void flag_assign(Pack *pack, uint32_t index, uint32_t op, Value a, Value b)
+{
+    LazyFlag *flag = &pack->flags[index - REG_N];
+    hold(a.column);
+    hold(b.column);
+    release(pack, flag->a.column);
+    release(pack, flag->b.column);
+    *flag = (LazyFlag){a, b, op};
+    pack->varying =
+        (pack->varying & ~REGISTER_BIT(index)) | (a.column || b.column ? REGISTER_BIT(index) : 0);
+}
+
+void column_clear_registers(Pack *pack, uint64_t set)
+{
+    for (set &= pack->varying; set; set &= set - 1) {
+        const uint32_t index = (uint32_t)__builtin_ctzll(set);
+        if (REGISTER_BIT(index) & REGISTER_FLAGS) {
+            flag_assign(pack, index, FROM_BIT, uniform(0), uniform(0));
+        } else {
+            column_assign(pack, index, NULL);
+        }
+    }
+}
+
+Value flag_value(Pack *pack, uint32_t index)
+{
+    const LazyFlag *flag = &pack->flags[index - REG_N];
+    if (!(pack->varying & REGISTER_BIT(index))) {
+        return uniform(*cpu_flag(&pack->m->state.cpu, index));
+    }
+    return flag->op == FROM_BIT ? value_bits(pack, flag->a, flag->b.all, 1, false)
+                                : value_binary(pack, flag->op, flag->a, flag->b);
+}
+
+Value value_binary(Pack *pack, LaneOp op, Value a, Value b)
+{
+    Column *result = column_new(pack);
+    pack->kernels->binary[op](result->lanes, lane_operand(a), lane_operand(b), pack->width);
+    return varied(result);
+}
+
+Value value_insert(Pack *pack, Value into, Value from, uint32_t rotation, uint32_t mask)
+{
+    if (mask == UINT32_MAX && rotation % 32 == 0) {
+        return from;
+    }
+    if (!from.column && (!into.column || mask == UINT32_MAX)) {
+        return uniform((into.all & ~mask) | (rotate_right(from.all, 0 - rotation) & mask));
+    }
+    Column *result = column_new(pack);
+    pack->kernels->insert(result->lanes, lane_operand(into), lane_operand(from), rotation, mask,
+                          pack->width);
+    return varied(result);
+}
+
+Value value_signed_field(Pack *pack, Value from, uint32_t left, uint32_t right)
+{
+    if (!from.column) {
+        return uniform((uint32_t)((int32_t)(from.all << left) >> right));
+    }
+    Column *result = column_new(pack);
+    pack->kernels->signed_field(result->lanes, from.column->lanes, left, right, pack->width);
+    return varied(result);
+}

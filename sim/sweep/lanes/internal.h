@@ -1,0 +1,157 @@
+/* sim/sweep/lanes/internal.h: what the pack's files share. */
+#pragma once
+#include <stdalign.h>
+
+#include "sim/reference.h"
+#include "sim/sweep/lanes/pack.h"
+#include "sim/thumb/effects.h"
+#include "sim/thumb/execute.h"
+
+#define NO_NODE UINT32_MAX
+
+/* Never changes once a step has made it, so a move only shares it. A spare lane, which has no node,
+ * repeats some other, and so needs no special care. */
+typedef struct Column Column;
+struct Column {
+    alignas(4 * LANE_BLOCK) uint32_t lanes[PACK_LANES];
+    uint32_t users;
+    Column *next_free;
+};
+
+typedef struct {
+    Column *column; /* NULL if every lane has `all` */
+    uint32_t all;
+} Value;
+
+/* Most flags are never read, so each is kept as the way to work it out. */
+enum { FROM_BIT = LANE_OP_COUNT };
+typedef struct {
+    Value a, b;
+    uint32_t op; /* a LaneOp on a and b, or bit b.all of a */
+} LazyFlag;
+
+struct Pack {
+    Machine *m;
+    Lineage *lineage;
+    const LaneKernels *kernels;
+    uint32_t width; /* lanes in use, spare ones included */
+    uint32_t nodes[PACK_LANES];
+
+    uint64_t varying;   /* the registers and flags that have columns, as a set of effects.h */
+    Column **column_at; /* by location */
+    bool *is_listed;
+    Words listed;           /* the memory locations that have, or have had, columns */
+    uint32_t *page_columns; /* by page of the arena */
+    LazyFlag flags[4];
+    bool fpscr_is_checked; /* its column suits the kernels */
+
+    ARRAY(Column *) columns, temporaries;
+    Column *free_columns;
+
+    const Insn *ending; /* the instruction that has run, while its step ends */
+    uint32_t calm_steps;
+    ARRAY(Split) splits;
+    Differences sealed;
+    bool has_wrong_writes;
+    alignas(4 * LANE_BLOCK) uint32_t wrong_writes[PACK_LANES]; /* nonzero in lanes that made one */
+    alignas(4 * LANE_BLOCK) uint32_t doubts[PACK_LANES];       /* zero between steps */
+};
+
+static inline LaneOperand lane_operand(Value value)
+{
+    return (LaneOperand){value.column ? value.column->lanes : NULL, value.all};
+}
+
+static inline uint32_t value_in_lane(Value value, uint32_t lane)
+{
+    return value.column ? value.column->lanes[lane] : value.all;
+}
+
+static inline Value uniform(uint32_t all)
+{
+    return (Value){NULL, all};
+}
+
+static inline Value varied(Column *column)
+{
+    return (Value){column, 0};
+}
+
+static inline Value value_at(const Pack *pack, uint32_t location)
+{
+    return (Value){pack->column_at[location], location_get(pack->m, location)};
+}
+
+/* Of the step under way. */
+static inline Value operand_value(const Pack *pack, uint32_t index)
+{
+    return (Value){pack->column_at[index], operand(pack->m, index)};
+}
+
+/* columns.c. A new column lasts until column_drop_temporaries, unless a location takes it. */
+Column *column_new(Pack *pack);
+void column_drop_temporaries(Pack *pack);
+/* NULL means that the machine has the value. Not for flags. */
+void column_assign(Pack *pack, uint32_t location, Column *column);
+/* Likewise NULL, for a set of registers and flags. */
+void column_clear_registers(Pack *pack, uint64_t set);
+void flag_assign(Pack *pack, uint32_t index, uint32_t op, Value a, Value b);
+Value flag_value(Pack *pack, uint32_t index);
+
+/* The kernels, on values. Only value_binary needs a column among its operands. */
+Value value_binary(Pack *pack, LaneOp op, Value a, Value b);
+Value value_insert(Pack *pack, Value into, Value from, uint32_t rotation, uint32_t mask);
+Value value_signed_field(Pack *pack, Value from, uint32_t left, uint32_t right);
+
+static inline Value value_bits(Pack *pack, Value from, uint32_t lowest, uint32_t count,
+                               bool is_signed)
+{
+    return is_signed ? value_signed_field(pack, from, 32 - lowest - count, 32 - count)
+                     : value_insert(pack, uniform(0), from, 0 - lowest, low_bits(count));
+}
+
+/* split.c. These leave only lanes that agree, and return false if the pack is gone. */
+bool agree_on_bits(Pack *pack, const Column *column, uint32_t mask);
+/* These give the agreed value to the machine. */
+bool agree_on_location(Pack *pack, uint32_t location);
+bool agree_on_registers(Pack *pack, uint64_t set);
+/* Lanes always share their stack pointers, Q and GE. */
+static inline bool agree_on_frame_state(Pack *pack)
+{
+    const uint64_t set =
+        REGISTER_BIT(REG_SP) | REGISTER_BIT(REG_OTHER_SP) | REGISTER_BIT(REG_STATUS);
+    return !(pack->varying & set) || agree_on_registers(pack, set);
+}
+
+/* pack.c. Lists the columns in pack->sealed, and notes the wrong writes in the lineage. */
+void pack_list_columns(Pack *pack);
+
+/* arithmetic.c and float.c: an instruction that uses only registers, and reads a column. */
+void lanes_compute(Pack *pack, const Insn *insn, Effects effects);
+bool lanes_compute_float(Pack *pack, const Insn *insn, Effects effects);
+/* one_by_one.c: runs the interpreter's own handler for each lane. With `result`, runs it only for
+ * the lanes in doubt, and takes that column, written to `index`, for the others. */
+void lanes_one_by_one(Pack *pack, const Insn *insn, Effects effects, Column *result,
+                      uint32_t index);
+
+/* memory.c: an instruction that may use memory, in two parts. The first comes before the step
+ * begins, and returns false if the pack is gone. */
+typedef struct {
+    enum {
+        ACCESS_BY_MACHINE,
+        ACCESS_MOVES_COLUMNS,
+        ACCESS_READS_TABLE,
+        ACCESS_GATHERS,
+        ACCESS_WRITES_OUTSIDE
+    } kind;
+    uint32_t offset;
+    Column *addresses;
+} AccessPlan;
+
+bool lanes_plan_access(Pack *pack, const Insn *insn, Effects effects, AccessPlan *plan);
+void lanes_access(Pack *pack, const Insn *insn, Effects effects, const AccessPlan *plan);
+/* Marks the lanes whose masked bits are not the expected ones. */
+void lanes_note_write(Pack *pack, const Column *values, uint32_t expected, uint32_t mask);
+
+/* frames.c: machine_end_step for lanes. Returns false if the pack is gone. */
+bool lanes_end_step(Pack *pack, const Insn *insn);

@@ -1,0 +1,58 @@
+/* sim/sweep/lanes/pack.h: many faulty runs that take the same steps with different data.
+ *
+ * One machine makes the steps. A location in which the runs differ has a column, with a value for
+ * each lane, and what the machine holds there means nothing. Lanes that are about to go another way
+ * are split off. One thread uses one Pack. */
+#pragma once
+#include "kernels/lanes.h"
+#include "sim/sweep/group.h"
+#include "sim/sweep/lineage.h"
+
+/* Fewer than PACK_LEAST_LANES are quicker one by one. */
+enum { PACK_LANES = 256, PACK_LEAST_LANES = 6 };
+
+typedef struct Pack Pack;
+
+/* Lanes that have left a pack. Their group goes on top of the snapshot. */
+typedef struct {
+    Group *group;
+    Snapshot snapshot;
+    bool stay_together;
+    bool in_step; /* `insn` has run, but its step has not ended */
+    bool waits;
+    uint32_t pc;
+    Insn insn;
+} Split;
+
+typedef enum {
+    PACK_PAUSED,       /* at `until`, after an MMIO access, or stopped */
+    PACK_CALM,         /* for a while, no step has used a column */
+    PACK_AT_IDLE_TEST, /* which lanes cannot make: the pack must sleep or dissolve */
+    PACK_GONE,         /* all its lanes are in splits */
+} PackStatus;
+
+/* The machine is a judge's. It and the lineage must outlive the pack. */
+Pack *pack_new(Machine *m, Lineage *lineage, const LaneKernels *kernels);
+void pack_free(Pack *pack); /* accepts NULL */
+
+/* Adds the group's lanes, if there is room; they differ from the machine as it is now. */
+bool pack_board(Pack *pack, const Group *group);
+/* After boarding. `split` is NULL, unless the lanes are its. Returns false if the pack is gone. */
+bool pack_depart(Pack *pack, const Split *split);
+PackStatus pack_advance(Pack *pack, uint64_t until);
+void pack_dissolve(Pack *pack);
+/* Gives up the latest split, whose group the caller frees. */
+bool pack_take_split(Pack *pack, Split *split);
+
+/* The machine has stopped: gives each lane its outcome, and empties the pack. */
+void pack_finish(Pack *pack);
+/* To sleep: gives each lane its flags, and lists the columns, which last until the pack is emptied.
+ */
+const Differences *pack_seal(Pack *pack);
+/* Then empties the pack. Lanes with equal differences are joined, and decided ones dropped; if none
+ * is left, returns NULL. */
+Group *pack_into_group(Pack *pack, const Differences *differences);
+void pack_empty(Pack *pack);
+
+/* Spare lanes included. */
+uint32_t pack_width(const Pack *pack);

@@ -1,0 +1,132 @@
+/* Lanes leave a pack where they would take another step than the rest. */
+#include "sim/sweep/lanes/internal.h"
+
+/* If the largest party is a smaller share than this, splitting party by party costs too much. */
+enum { LEAST_SHARE = 8 };
+
+static void split_off(Pack *pack, const uint32_t *lanes, uint32_t count, bool stay_together)
+{
+    pack_list_columns(pack);
+    Split split = {
+        .group = group_new(&pack->sealed, pack->nodes, lanes, count),
+        .stay_together = stay_together,
+        .in_step = pack->ending,
+        .waits = pack->m->waits,
+        .pc = pack->m->pc,
+        .insn = pack->ending ? *pack->ending : (Insn){0},
+    };
+    machine_save(pack->m, &split.snapshot);
+    ARRAY_PUSH(&pack->splits, split);
+}
+
+bool pack_take_split(Pack *pack, Split *split)
+{
+    if (!pack->splits.count) {
+        return false;
+    }
+    *split = pack->splits.items[--pack->splits.count];
+    return true;
+}
+
+void pack_dissolve(Pack *pack)
+{
+    uint32_t lanes[PACK_LANES];
+    uint32_t count = 0;
+    for (uint32_t lane = 0; lane < pack->width; lane++) {
+        lanes[count] = lane;
+        count += pack->nodes[lane] != NO_NODE;
+    }
+    split_off(pack, lanes, count, false);
+    pack_empty(pack);
+}
+
+/* Boyer and Moore's vote: a lane of the majority, if there is one. */
+static uint32_t likely_majority(const Pack *pack, const Column *column, uint32_t mask)
+{
+    uint32_t candidate = 0;
+    uint32_t lead = 0;
+    for (uint32_t lane = 0; lane < pack->width; lane++) {
+        if (pack->nodes[lane] != NO_NODE) {
+            candidate = lead ? candidate : lane;
+            lead += (column->lanes[lane] ^ column->lanes[candidate]) & mask ? UINT32_MAX : 1;
+        }
+    }
+    return candidate;
+}
+
+static void make_spare(Pack *pack, const uint32_t *lanes, uint32_t count, uint32_t model)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        pack->nodes[lanes[i]] = NO_NODE;
+    }
+    ARRAY_EACH (column, &pack->columns) {
+        for (uint32_t i = 0; (*column)->users && i < count; i++) {
+            (*column)->lanes[lanes[i]] = (*column)->lanes[model];
+        }
+    }
+}
+
+bool agree_on_bits(Pack *pack, const Column *column, uint32_t mask)
+{
+    if (!column ||
+        !(pack->kernels->differing(column->lanes, column->lanes[0], pack->width) & mask)) {
+        return true;
+    }
+    const uint32_t model = likely_majority(pack, column, mask);
+    uint32_t others[PACK_LANES], leavers[PACK_LANES];
+    uint32_t other_count = 0, leaving = 0, staying = 0;
+    for (uint32_t lane = 0; lane < pack->width; lane++) {
+        const bool differs = (column->lanes[lane] ^ column->lanes[model]) & mask;
+        const bool is_real = pack->nodes[lane] != NO_NODE;
+        others[other_count] = leavers[leaving] = lane;
+        other_count += differs;
+        leaving += differs && is_real;
+        staying += !differs && is_real;
+    }
+    if (leaving && (staying < PACK_LEAST_LANES / 2 || staying < leaving / LEAST_SHARE)) {
+        pack_dissolve(pack);
+        return false;
+    }
+    if (leaving) {
+        split_off(pack, leavers, leaving, leaving >= PACK_LEAST_LANES);
+    }
+    make_spare(pack, others, other_count, model);
+    return true;
+}
+
+bool agree_on_location(Pack *pack, uint32_t location)
+{
+    const Column *column = pack->column_at[location];
+    const uint32_t mask = location == REG_STATUS ? bytes_mask(STATUS_Q_AND_GE) : UINT32_MAX;
+    if (!agree_on_bits(pack, column, mask)) {
+        return false;
+    }
+    if (column) {
+        location_set(pack->m, location, mask, column->lanes[0]);
+        column_assign(pack, location, NULL);
+    }
+    return true;
+}
+
+static bool agree_on_flag(Pack *pack, uint32_t index)
+{
+    const Value flag = flag_value(pack, index);
+    if (!agree_on_bits(pack, flag.column, 1)) {
+        return false;
+    }
+    *cpu_flag(&pack->m->state.cpu, index) = (uint8_t)value_in_lane(flag, 0);
+    column_clear_registers(pack, REGISTER_BIT(index));
+    return true;
+}
+
+bool agree_on_registers(Pack *pack, uint64_t set)
+{
+    for (set &= pack->varying; set; set &= set - 1) {
+        const uint32_t index = (uint32_t)__builtin_ctzll(set);
+        if (!(REGISTER_BIT(index) & REGISTER_FLAGS ? agree_on_flag(pack, index)
+                                                   : agree_on_location(pack, index))) {
+            return false;
+        }
+    }
+    return true;
+}

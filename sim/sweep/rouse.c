@@ -1,0 +1,126 @@
+/* Wakes the groups at one checkpoint, and puts those that are likely to keep step into packs. */
+#include "base/random.h"
+#include "sim/judge.h"
+#include "sim/sweep/internal.h"
+
+/* A run that has wrecked more words than this would slow all the lanes beside it. */
+enum { MOST_ROWS_IN_LANES = 256 };
+
+void sweep_reset_machine(Sweep *sweep, int32_t write_lead)
+{
+    const Checkpoint *checkpoint = &sweep->timeline->checkpoints.items[sweep->position];
+    Machine *m = &sweep->machine;
+    State *state = &m->state;
+    sweep->write_lead = write_lead;
+    memory_undo(&m->memory, 0);
+    idle_forget(&m->idle);
+    m->waits = false;
+    m->flip.kind = FLIP_NONE;
+    state->cpu = checkpoint->cpu;
+    state->steps = checkpoint->step;
+    state->cursor = checkpoint->cursor;
+    state->reads = checkpoint->reads;
+    state->writes = checkpoint->writes + (uint32_t)write_lead;
+    state->deadline =
+        checkpoint->quiet_since + judge_quiet_limit(sweep->timeline->reference, state->writes);
+    state->outcome = (Outcome){0};
+    state->must_poll = false;
+    state->stop = STOP_NONE;
+}
+
+static void run_each_lane(Sweep *sweep, Group *group)
+{
+    for (uint32_t lane = 0; lane < group->lanes; lane++) {
+        sweep_reset_machine(sweep, group->write_lead);
+        group_apply_lane(group, lane, &sweep->machine);
+        burst_alone(sweep, group->nodes[lane], group->pace);
+    }
+    free(group);
+}
+
+static bool steers(const Timeline *timeline, uint32_t location)
+{
+    if (location < CPU_WORDS) {
+        return location == REG_SP || location == REG_OTHER_SP || location == REG_STATUS;
+    }
+    return location < location_of(MEMORY_SYSTEM_SIZE) ||
+           timeline->tracks.items[timeline->track_of[location]].is_code;
+}
+
+/* The lead, which lanes must share, and a hash of the differences that would soon part them. */
+static uint64_t packing_key(const Timeline *timeline, const Group *group)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < group->row_count; i++) {
+        const GroupRow *row = group_row(group, i);
+        if (steers(timeline, row->location)) {
+            sum += random_mix((uint64_t)row->location << 32 | (row->values[0] & row->mask));
+        }
+    }
+    return (uint64_t)(uint32_t)group->write_lead << 32 | (uint32_t)sum;
+}
+
+/* By key, and then the widest first. */
+static int compare_candidates(const void *left, const void *right)
+{
+    const Candidate *a = left, *b = right;
+    if (a->key != b->key) {
+        return a->key < b->key ? -1 : 1;
+    }
+    return (int)b->group->lanes - (int)a->group->lanes;
+}
+
+/* Takes the widest group, and fills up with the narrowest. Returns the end of those that are left.
+ */
+static const Candidate *run_one_pack(Sweep *sweep, const Candidate *first, const Candidate *end)
+{
+    const Pace pace = first->group->pace;
+    sweep_reset_machine(sweep, first->group->write_lead);
+    pack_board(sweep->pack, first->group);
+    free(first->group);
+    while (end - 1 > first && pack_board(sweep->pack, end[-1].group)) {
+        free((--end)->group);
+    }
+    burst_pack(sweep, pace);
+    return end;
+}
+
+static void run_alike(Sweep *sweep, const Candidate *first, const Candidate *end)
+{
+    for (; first < end; first++) {
+        uint32_t lanes = 0;
+        for (const Candidate *at = first; at < end && lanes < PACK_LEAST_LANES; at++) {
+            lanes += at->group->lanes;
+        }
+        if (lanes >= PACK_LEAST_LANES) {
+            end = run_one_pack(sweep, first, end);
+        } else {
+            run_each_lane(sweep, first->group);
+        }
+    }
+}
+
+void sweep_rouse(Sweep *sweep)
+{
+    sweep->candidates.count = 0;
+    for (Group *group = agenda_take(&sweep->agenda, sweep->position), *next; group; group = next) {
+        next = group->next;
+        if (sweep->pack && (group->lanes > 1 || (group->pace.wakes >= VETERAN_WAKES &&
+                                                 group->row_count <= MOST_ROWS_IN_LANES))) {
+            ARRAY_PUSH(&sweep->candidates, (Candidate){packing_key(sweep->timeline, group), group});
+        } else {
+            run_each_lane(sweep, group);
+        }
+    }
+    const Candidate *first = sweep->candidates.items;
+    const size_t count = sweep->candidates.count;
+    if (count > 1) {
+        qsort(sweep->candidates.items, count, sizeof *first, compare_candidates);
+    }
+    for (size_t from = 0, to = 0; from < count; from = to) {
+        while (to < count && first[to].key == first[from].key) {
+            to++;
+        }
+        run_alike(sweep, first + from, first + to);
+    }
+}

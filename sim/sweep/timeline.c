@@ -1,0 +1,262 @@
+#include "sim/sweep/timeline.h"
+
+#include "sim/judge.h"
+#include "sim/thumb/effects.h"
+#include "sim/thumb/exception.h"
+#include "sim/thumb/execute.h"
+
+enum { INTERVAL_STEPS = 16, MOST_CHECKPOINTS_BITS = 23 };
+
+typedef struct {
+    uint32_t track;
+    Event event;
+} Entry;
+
+typedef struct {
+    Machine machine; /* first, so that the observer finds the rest */
+    Timeline *timeline;
+    ARRAY(Entry) entries;
+    ARRAY(size_t) latest; /* by track: its last entry */
+    uint32_t *changed_in; /* by location: the last interval that changed it, plus 1 */
+    uint32_t quiet_since;
+    bool in_idle_test;
+    uint32_t frame_words[PHASE_ENTRY + 1];
+} Recorder;
+
+static Event *current_event(Recorder *recorder, uint32_t location)
+{
+    Timeline *timeline = recorder->timeline;
+    const uint32_t interval = (uint32_t)(timeline->checkpoints.count - 1) & NO_CHECKPOINT;
+    uint32_t *track = &timeline->track_of[location];
+    if (!*track) {
+        *track = (uint32_t)timeline->tracks.count;
+        ARRAY_PUSH(&timeline->tracks, (Track){0});
+        ARRAY_PUSH(&recorder->latest, 0);
+    }
+    size_t *latest = &recorder->latest.items[*track];
+    if (!timeline->tracks.items[*track].count ||
+        recorder->entries.items[*latest].event.interval != interval) {
+        *latest = recorder->entries.count;
+        ARRAY_PUSH(&recorder->entries, (Entry){*track, {.interval = interval & NO_CHECKPOINT}});
+        timeline->tracks.items[*track].count++;
+    }
+    return &recorder->entries.items[*latest].event;
+}
+
+static void note(Recorder *recorder, uint32_t location, uint32_t bytes, bool writes)
+{
+    Event *event = current_event(recorder, location);
+    /* The idle test compares what a write replaced with what it left. */
+    if (!writes || recorder->in_idle_test) {
+        event->reads = (event->reads | (bytes & ~(uint32_t)event->writes)) & ALL_BYTES;
+    }
+    if (writes) {
+        event->writes = (event->writes | bytes) & ALL_BYTES;
+    }
+}
+
+static void note_memory(Recorder *recorder, AccessKind kind, uint32_t offset, uint32_t size)
+{
+    Timeline *timeline = recorder->timeline;
+    uint32_t location = location_of(offset);
+    for (uint32_t bytes = low_bits(size) << offset % 4; bytes; bytes >>= 4, location++) {
+        note(recorder, location, bytes & ALL_BYTES,
+             kind == ACCESS_STORE || kind == ACCESS_SYSTEM_WRITE);
+        timeline->tracks.items[timeline->track_of[location]].is_code |= kind == ACCESS_FETCH;
+    }
+}
+
+static void note_registers(Recorder *recorder, uint64_t set, bool writes)
+{
+    if (set & REGISTER_FLAGS) {
+        note(recorder, REG_FLAGS, set >> REG_N & ALL_BYTES, writes);
+    }
+    for (set &= ~REGISTER_FLAGS; set; set &= set - 1) {
+        const uint32_t index = (uint32_t)__builtin_ctzll(set);
+        note(recorder, index, index == REG_STATUS ? STATUS_Q_AND_GE : ALL_BYTES, writes);
+    }
+}
+
+static void observe(Machine *m, AccessKind kind, uint32_t offset, uint32_t size)
+{
+    Recorder *recorder = (Recorder *)m;
+    note_memory(recorder, kind, offset, size);
+    recorder->frame_words[m->phase] +=
+        kind == (m->phase == PHASE_ENTRY ? ACCESS_STORE : ACCESS_LOAD);
+}
+
+static void note_frame(Recorder *recorder, Phase phase)
+{
+    const uint32_t words = recorder->frame_words[phase];
+    const uint64_t stacks = REGISTER_BIT(REG_SP) | REGISTER_BIT(REG_OTHER_SP);
+    if (words != FRAME_BASIC_WORDS && words != FRAME_FLOAT_WORDS) {
+        /* Not one frame in memory: it may have read anything. */
+        note_registers(recorder, stacks | exception_frame_set(FRAME_FLOAT_WORDS), false);
+        return;
+    }
+    note_registers(recorder, stacks, false);
+    note_registers(recorder, exception_frame_set(words), phase == PHASE_RETURN);
+}
+
+static void record_step(Recorder *recorder)
+{
+    Machine *m = &recorder->machine;
+    const Cpu *cpu = &m->state.cpu;
+    const bool had_float_context = cpu->control & CONTROL_FPCA;
+    recorder->in_idle_test = m->idle.takings.count;
+    recorder->frame_words[PHASE_RETURN] = recorder->frame_words[PHASE_ENTRY] = 0;
+    Insn insn;
+    if (!machine_begin_step(m, &insn)) {
+        return;
+    }
+    note_registers(recorder, m->it_before ? condition_flags(m->it_before >> 4) : 0, false);
+    machine_execute(m, &insn);
+    if (!m->skipped) {
+        const bool opened_float_context =
+            !had_float_context && (cpu->control & CONTROL_FPCA) && (insn.flags & INSN_FLOAT);
+        const Effects effects = thumb_effects(&insn, m->it_before);
+        note_registers(recorder, opened_float_context ? REGISTER_BIT(REG_FPSCR) : 0, true);
+        note_registers(recorder, effects.reads, false);
+        note_registers(recorder, effects.writes, true);
+    }
+    const bool returns = machine_returns(m, &insn);
+    machine_end_step(m, &insn);
+    if (returns) {
+        note_frame(recorder, PHASE_RETURN);
+    }
+    if (m->phase == PHASE_ENTRY) {
+        note_frame(recorder, PHASE_ENTRY);
+    }
+}
+
+/* The first entry for a word in the undo log has the value that the interval began with. */
+static void record_changes(Recorder *recorder)
+{
+    Timeline *timeline = recorder->timeline;
+    Memory *memory = &recorder->machine.memory;
+    ARRAY_EACH (undo, &memory->log) {
+        uint32_t *changed_in = &recorder->changed_in[location_of(undo->offset)];
+        const uint32_t bits = undo->old ^ memory_word(memory, undo->offset);
+        if (*changed_in != timeline->checkpoints.count && bits) {
+            ARRAY_PUSH(&timeline->changes, (Change){undo->offset, bits});
+        }
+        *changed_in = (uint32_t)timeline->checkpoints.count;
+    }
+    machine_forget_past(&recorder->machine);
+}
+
+static void add_checkpoint(Recorder *recorder)
+{
+    Timeline *timeline = recorder->timeline;
+    const State *state = &recorder->machine.state;
+    record_changes(recorder);
+    ARRAY_PUSH(&timeline->checkpoints, (Checkpoint){(uint32_t)state->steps, recorder->quiet_since,
+                                                    state->cursor, state->reads, state->writes,
+                                                    (uint32_t)timeline->changes.count, state->cpu});
+}
+
+static void extend_to(Words *words, uint32_t count, uint32_t checkpoint)
+{
+    while (words->count < count) {
+        ARRAY_PUSH(words, checkpoint);
+    }
+}
+
+static void record_run(Recorder *recorder)
+{
+    Timeline *timeline = recorder->timeline;
+    const Machine *m = &recorder->machine;
+    const State *state = &m->state;
+    const uint32_t least_steps = 1 + (timeline->reference->steps >> MOST_CHECKPOINTS_BITS);
+    add_checkpoint(recorder);
+    while (!state->stop) {
+        record_step(recorder);
+        const bool transferred = state->reads > timeline->after_read.count ||
+                                 state->writes > timeline->after_write.count;
+        const uint64_t steps =
+            state->steps - timeline->checkpoints.items[timeline->checkpoints.count - 1].step;
+        const Insn *next = memory_slot(&m->memory, state->cpu.r[REG_PC]);
+        const bool is_wanted =
+            transferred || steps >= INTERVAL_STEPS || (next && (next->marks & MARK_IDLE_BRANCH));
+        const bool is_due = is_wanted && steps >= least_steps && machine_is_settled(m);
+        const uint32_t checkpoint = is_due ? (uint32_t)timeline->checkpoints.count : NO_CHECKPOINT;
+        recorder->quiet_since = transferred ? (uint32_t)state->steps : recorder->quiet_since;
+        extend_to(&timeline->after_read, state->reads, checkpoint);
+        extend_to(&timeline->after_write, state->writes, checkpoint);
+        if (is_due) {
+            add_checkpoint(recorder);
+        }
+    }
+    ARRAY_EACH (output, &m->firmware->outputs) {
+        const uint32_t offset = memory_offset(&m->memory, (uint32_t)output->address);
+        for (uint32_t byte = 0; byte < output->size; byte++) {
+            note_memory(recorder, ACCESS_LOAD, offset + byte, 1);
+        }
+    }
+}
+
+static void sort_into_tracks(Recorder *recorder)
+{
+    Timeline *timeline = recorder->timeline;
+    timeline->events =
+        alloc_zeroed(recorder->entries.count + timeline->tracks.count, sizeof(Event));
+    size_t first = 0;
+    ARRAY_EACH (track, &timeline->tracks) {
+        track->first = first;
+        first += track->count;
+        timeline->events[first++].interval = NO_CHECKPOINT;
+        track->count = 0;
+    }
+    ARRAY_EACH (entry, &recorder->entries) {
+        Track *track = &timeline->tracks.items[entry->track];
+        timeline->events[track->first + track->count++] = entry->event;
+        for (uint32_t bytes = entry->event.reads | entry->event.writes; bytes; bytes &= bytes - 1) {
+            track->unused_from[__builtin_ctz(bytes)] = entry->event.interval + 1U;
+        }
+    }
+}
+
+Timeline *timeline_record(const Reference *reference)
+{
+    Timeline *timeline = alloc_zeroed(1, sizeof *timeline);
+    Recorder recorder = {.timeline = timeline};
+    judge_init_machine(&recorder.machine, reference);
+    recorder.machine.observer = observe;
+    timeline->reference = reference;
+    timeline->locations = location_of(recorder.machine.memory.size);
+    timeline->track_of = alloc_zeroed(timeline->locations, sizeof(uint32_t));
+    recorder.changed_in = alloc_zeroed(timeline->locations, sizeof(uint32_t));
+    ARRAY_PUSH(&timeline->tracks, (Track){0});
+    ARRAY_PUSH(&recorder.latest, 0);
+    record_run(&recorder);
+    sort_into_tracks(&recorder);
+    ARRAY_FREE(&recorder.entries);
+    ARRAY_FREE(&recorder.latest);
+    free(recorder.changed_in);
+    machine_free(&recorder.machine);
+    return timeline;
+}
+
+void timeline_free(Timeline *timeline)
+{
+    if (timeline) {
+        ARRAY_FREE(&timeline->checkpoints);
+        ARRAY_FREE(&timeline->changes);
+        ARRAY_FREE(&timeline->after_read);
+        ARRAY_FREE(&timeline->after_write);
+        ARRAY_FREE(&timeline->tracks);
+        free(timeline->track_of);
+        free(timeline->events);
+        free(timeline);
+    }
+}
+
+uint32_t timeline_checkpoint_at(const Timeline *timeline, uint32_t step)
+{
+    size_t low = 0;
+    for (size_t high = timeline->checkpoints.count; high - low > 1;) {
+        const size_t middle = (low + high) / 2;
+        *(timeline->checkpoints.items[middle].step <= step ? &low : &high) = middle;
+    }
+    return (uint32_t)low;
+}

@@ -1,0 +1,26 @@
+/* sim/sweep/wake.h: how long a faulty run does just what the reference does. One thread uses one
+ * Waker. */
+#pragma once
+#include "sim/sweep/timeline.h"
+
+enum { LEAD_MEMORIES = 256 };
+
+/* With this lead, the judge's limits stop no run between these counts of the reference's writes. */
+typedef struct {
+    int32_t lead;
+    uint32_t from, until;
+} SafeLead;
+
+typedef struct {
+    const Timeline *timeline;
+    uint32_t *recent; /* by track: the event that the last search found */
+    SafeLead leads[LEAD_MEMORIES];
+} Waker;
+
+void waker_init(Waker *waker, const Timeline *timeline);
+void waker_free(Waker *waker);
+
+/* The checkpoint, `from` or later, up to which a run with these differences follows the reference;
+ * NO_CHECKPOINT if it does so to the end. Drops the differences that are overwritten before that.
+ * Those that are merely never read stay, because a run that leaves the path may read them. */
+uint32_t waker_find(Waker *waker, uint32_t from, int32_t write_lead, Differences *differences);
