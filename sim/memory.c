@@ -128,7 +128,8 @@ void memory_store_bits(Memory *memory, uint32_t offset, uint32_t mask, uint32_t 
     memory_put_word(memory, offset, (old & ~mask) | (bits & mask));
 }
 
-void memory_store(Memory *memory, uint32_t offset, uint32_t size, uint32_t value)
+__attribute__((noinline)) static void store_anywhere(Memory *memory, uint32_t offset, uint32_t size,
+                                                     uint32_t value)
 {
     const uint64_t mask = (uint64_t)size_mask(size) << 8 * (offset & 3);
     const uint64_t bits = (uint64_t)value << 8 * (offset & 3);
@@ -147,6 +148,18 @@ uint32_t memory_word_at(const Memory *memory, uint32_t offset, size_t log_count)
         }
     }
     return memory_word(memory, offset);
+}
+
+/* Most stores are of a whole word of data. */
+void memory_store(Memory *memory, uint32_t offset, uint32_t size, uint32_t value)
+{
+    if (size == 4 && offset % 4 == 0 && memory->log.count < memory->log.capacity &&
+        memory->arena_pages[offset / MAP_PAGE].code == CODE_NONE) {
+        memory->log.items[memory->log.count++] = (Undo){offset, memory_word(memory, offset)};
+        memcpy(memory->bytes + offset, &value, sizeof value);
+    } else {
+        store_anywhere(memory, offset, size, value);
+    }
 }
 
 void memory_undo(Memory *memory, size_t log_count)

@@ -3,8 +3,9 @@
 #include "sim/thumb/execute.h"
 #include "sim/unicorn/internal.h"
 
-/* Unicorn 2.0 corrupts execution once its code buffer overflows, and never frees from it. */
-enum { INVALIDATIONS_PER_SESSION = 10000 };
+/* Unicorn 2.0 corrupts execution once its code buffer overflows, and never frees from it. The
+ * buffer has 1 GiB, and this many instructions fill a tenth of it or so. */
+enum { TRANSLATED_PER_SESSION = 500000 };
 enum { NO_INTERRUPT = -1, INTERRUPT_DATA_ABORT = 4, INTERRUPT_NO_COPROCESSOR = 17 };
 
 static bool memory_touches_mmio(const MemoryMap *map)
@@ -59,7 +60,9 @@ static bool end_step(UnicornAdapter *adapter, const Insn *insn)
     if (machine_end_needs_registers(m, insn)) {
         unicorn_save_registers(adapter);
     }
+    const bool stops_at_once = !m->state.cpu.it && insn->op != OP_IT;
     machine_end_step(m, insn);
+    adapter->knows_held = stops_at_once && m->phase != PHASE_INSTRUCTION;
     return (!m->state.stop && m->phase == PHASE_INSTRUCTION) || halt(adapter, false);
 }
 
@@ -74,27 +77,38 @@ static bool begin_step(UnicornAdapter *adapter)
     return machine_begin_step(m, &adapter->insn) || halt(adapter, false);
 }
 
-/* Takes what Unicorn's instruction did to the state that the machine must know. Returns whether
- * Unicorn's own registers can stand. */
-static bool take_effects(UnicornAdapter *adapter, const Insn *insn)
+/* Returns whether Unicorn's own registers can stand. */
+static bool take_special_registers(UnicornAdapter *adapter, const Insn *insn)
 {
-    Machine *m = adapter->m;
-    if (insn->op == OP_CPS || insn->op == OP_MSR) {
-        m->state.must_poll = true;
-        /* Without privilege, which a write to CONTROL may just have given up, they read 0. */
-        if (cpu_is_privileged(&m->state.cpu) && insn->imm != SPECIAL_CONTROL) {
-            unicorn_save_masks(adapter);
-        }
-    }
-    const bool moves_stacks =
-        insn->op == OP_MSR &&
-        (insn->imm == SPECIAL_MSP || insn->imm == SPECIAL_PSP || insn->imm == SPECIAL_CONTROL);
-    /* Unicorn keeps the low bits of a stack pointer, which saving clears. */
-    if (moves_stacks || (unicorn_may_misalign_sp(insn) && unicorn_register(adapter, REG_SP) % 4)) {
-        unicorn_save_registers(adapter);
+    State *state = &adapter->m->state;
+    state->must_poll = true;
+    if (insn->op == OP_MSR && insn->imm == SPECIAL_CONTROL) {
+        unicorn_save_stacks(adapter);
         return false;
     }
+    if (insn->op == OP_MSR && (insn->imm == SPECIAL_MSP || insn->imm == SPECIAL_PSP)) {
+        unicorn_save_stacks(adapter);
+        return unicorn_register(adapter, insn->rn) % 4 == 0;
+    }
+    /* Without privilege they read 0, and cannot have changed. */
+    if (cpu_is_privileged(&state->cpu)) {
+        unicorn_save_masks(adapter);
+    }
     return true;
+}
+
+/* Takes what Unicorn's instruction did to the state that the machine must know. Returns whether
+ * Unicorn can go on: it keeps the low bits of a stack pointer, which saving clears. */
+static bool take_effects(UnicornAdapter *adapter, const Insn *insn)
+{
+    const bool can_go_on =
+        insn->op == OP_CPS || insn->op == OP_MSR
+            ? take_special_registers(adapter, insn)
+            : !unicorn_may_misalign_sp(insn) || unicorn_register(adapter, REG_SP) % 4 == 0;
+    if (!can_go_on) {
+        unicorn_save_registers(adapter);
+    }
+    return can_go_on;
 }
 
 /* Ends the step under way, and makes those that an IT block skipped, which get no hook. */
@@ -124,15 +138,25 @@ static bool catch_up(UnicornAdapter *adapter, uint32_t unicorns_pc)
     return true;
 }
 
+static void set_passing(UnicornAdapter *adapter)
+{
+    adapter->passing = adapter->m->state.cpu.it  ? WATCH_ALWAYS
+                       : adapter->float_is_ready ? WATCH_UNLESS_FLOAT_READY
+                                                 : WATCH_NEVER;
+}
+
 static void allow_passing(UnicornAdapter *adapter)
 {
     const Machine *m = adapter->m;
-    const Insn *insn = &adapter->insn;
-    const bool must_look = m->state.cpu.it || m->state.must_poll || m->flip.kind || insn->marks ||
-                           insn->op == OP_CPS || insn->op == OP_MSR ||
-                           unicorn_may_misalign_sp(insn) || unicorn_checks_all_accesses(adapter);
+    const bool must_look = m->state.must_poll || m->flip.kind || unicorn_checks_all(adapter);
     adapter->pass_until = must_look ? 0 : MIN_OF(adapter->until, m->state.deadline);
-    adapter->passing = thumb_float_is_ready(m) ? WATCH_UNLESS_FLOAT_READY : WATCH_NEVER;
+    adapter->float_is_ready = thumb_float_is_ready(m);
+    set_passing(adapter);
+}
+
+static bool needs_look_after(const Insn *insn)
+{
+    return insn->marks || insn->op == OP_CPS || insn->op == OP_MSR || unicorn_may_misalign_sp(insn);
 }
 
 __attribute__((noinline)) static void look_at_step(UnicornAdapter *adapter, uint32_t address)
@@ -151,6 +175,7 @@ __attribute__((noinline)) static void look_at_step(UnicornAdapter *adapter, uint
         halt(adapter, false);
     } else if (unicorn_would_err(adapter, insn)) {
         halt(adapter, true);
+        adapter->knows_held = !m->it_before;
         adapter->corrected_steps++;
         thumb_execute(m, insn);
         machine_end_step(m, insn);
@@ -160,38 +185,81 @@ __attribute__((noinline)) static void look_at_step(UnicornAdapter *adapter, uint
         }
         adapter->current = insn;
         allow_passing(adapter);
+        adapter->pass_until = needs_look_after(insn) ? 0 : adapter->pass_until;
     }
+}
+
+static const Insn *slot_at(const Machine *m, uint32_t address)
+{
+    return &m->memory.slots[memory_offset(&m->memory, address) / 2];
+}
+
+static void pass_step(UnicornAdapter *adapter, const Insn *slot, uint32_t address)
+{
+    Machine *m = adapter->m;
+    State *state = &m->state;
+    if (!(state->outcome.flags & FLAG_PATH) && m->path[state->steps] != address) {
+        state->outcome.flags |= FLAG_PATH;
+    }
+    state->steps++;
+    m->pc = address;
+    adapter->current = slot;
+}
+
+static bool passes_glance(const UnicornAdapter *adapter, const Insn *slot)
+{
+    const uint8_t it = adapter->m->state.cpu.it;
+    const uint8_t watch = it ? slot->quick_in_it : slot->quick;
+    return watch != WATCH_ALWAYS && !(cpu_next_it(it) && (slot->flags & INSN_BRANCH)) &&
+           (adapter->float_is_ready || !(slot->flags & INSN_FLOAT)) &&
+           (watch != WATCH_ALIGNMENT || unicorn_register(adapter, slot->rn) % 4 == 0);
+}
+
+/* Follows IT blocks and checks alignment, which is most of what a look would do, at less cost. */
+__attribute__((noinline)) static void glance_at_step(UnicornAdapter *adapter, uint32_t address)
+{
+    State *state = &adapter->m->state;
+    Cpu *cpu = &state->cpu;
+    while (state->steps < adapter->pass_until) {
+        const uint32_t pc = cpu->it ? cpu->r[REG_PC] : address;
+        const Insn *slot = slot_at(adapter->m, pc);
+        if (!passes_glance(adapter, slot)) {
+            break;
+        }
+        pass_step(adapter, slot, pc);
+        cpu->it = slot->op == OP_IT ? (uint8_t)slot->imm : cpu_next_it(cpu->it);
+        cpu->r[REG_PC] = pc + insn_size(slot);
+        if (pc == address) {
+            set_passing(adapter);
+            return;
+        }
+    }
+    look_at_step(adapter, address);
 }
 
 static void on_code(uc_engine *uc, uint64_t address, uint32_t size, void *context)
 {
     (void)uc, (void)size;
     UnicornAdapter *adapter = context;
-    Machine *m = adapter->m;
-    State *state = &m->state;
-    const Insn *slot = &m->memory.slots[memory_offset(&m->memory, (uint32_t)address) / 2];
-    if (state->steps >= adapter->pass_until || slot->quick - 1U >= adapter->passing) {
-        look_at_step(adapter, (uint32_t)address);
-        return;
+    const Machine *m = adapter->m;
+    const Insn *slot = slot_at(m, (uint32_t)address);
+    if (m->state.steps < adapter->pass_until && slot->quick - 1U < adapter->passing) {
+        pass_step(adapter, slot, (uint32_t)address);
+    } else {
+        glance_at_step(adapter, (uint32_t)address);
     }
-    if (!(state->outcome.flags & FLAG_PATH) && m->path[state->steps] != address) {
-        state->outcome.flags |= FLAG_PATH;
-    }
-    state->steps++;
-    m->pc = (uint32_t)address;
-    adapter->current = slot;
 }
 
 static bool drop_stale_code(UnicornAdapter *adapter, Error *err)
 {
     Memory *memory = &adapter->m->memory;
-    adapter->invalidations += (uint32_t)memory->stale.count;
-    if (adapter->uc && adapter->invalidations > INVALIDATIONS_PER_SESSION) {
+    if (adapter->uc && adapter->translated > TRANSLATED_PER_SESSION) {
         uc_close(adapter->uc);
         adapter->uc = NULL;
     }
     if (!adapter->uc) {
-        adapter->invalidations = 0;
+        adapter->translated = 0;
+        adapter->knows_held = false;
         memory->stale.count = 0;
         return unicorn_open(adapter, on_code, err);
     }
@@ -240,8 +308,8 @@ bool unicorn_run(UnicornAdapter *adapter, uint64_t until, Error *err)
         }
         const uint64_t steps_before = m->state.steps;
         adapter->halted = false;
-        adapter->pass_until = 0;
         adapter->current = NULL;
+        allow_passing(adapter);
         adapter->interrupt = NO_INTERRUPT;
         adapter->parts_to_ignore = 0;
         unicorn_load_registers(adapter);

@@ -61,32 +61,44 @@ static bool may_be_misaligned(const Insn *insn)
     return (thumb_op_does[insn->op] & DOES_NEED_WORD) && insn->rn != REG_SP && insn->rn != REG_PC;
 }
 
+static bool has_fixed_rounding(const Insn *insn)
+{
+    return insn->op == OP_VCVT_FROM_FIXED && insn->variant != VARIANT_FPSCR_ROUNDING;
+}
+
+static uint8_t watch_of(const Machine *m, const Insn *insn)
+{
+    if ((insn->flags & (INSN_UNPREDICTABLE | INSN_UNPRIVILEGED)) || is_machine_event(insn) ||
+        is_decoded_wrongly(m, insn) || unicorn_may_misalign_sp(insn) || insn->op == OP_UNDEFINED ||
+        insn->op == OP_CPS || insn->op == OP_MSR || has_fixed_rounding(insn)) {
+        return WATCH_ALWAYS;
+    }
+    return insn->op == OP_IT          ? WATCH_IT
+           : may_be_misaligned(insn)  ? WATCH_ALIGNMENT
+           : insn->flags & INSN_FLOAT ? WATCH_UNLESS_FLOAT_READY
+                                      : WATCH_NEVER;
+}
+
 void unicorn_classify(const Machine *m, Insn *slot, uint32_t address)
 {
     (void)address;
-    const bool is_watched =
-        (slot->flags & (INSN_UNPREDICTABLE | INSN_UNPRIVILEGED)) || is_machine_event(slot) ||
-        is_decoded_wrongly(m, slot) || unicorn_may_misalign_sp(slot) || may_be_misaligned(slot) ||
-        slot->op == OP_UNDEFINED || slot->op == OP_IT || slot->op == OP_CPS || slot->op == OP_MSR ||
-        slot->op == OP_DIV || slot->op == OP_VCVT_FROM_FIXED;
-    slot->quick = is_watched                 ? WATCH_ALWAYS
-                  : slot->flags & INSN_FLOAT ? WATCH_UNLESS_FLOAT_READY
-                                             : WATCH_NEVER;
+    slot->quick = watch_of(m, slot);
+    slot->quick_in_it = slot->flags & INSN_NOT_IN_IT ? WATCH_ALWAYS : slot->quick;
 }
 
-bool unicorn_checks_all_accesses(const UnicornAdapter *adapter)
+bool unicorn_checks_all(const UnicornAdapter *adapter)
 {
     const Machine *m = adapter->m;
     return adapter->memory_touches_mmio ||
            (m->model != CPU_CORTEX_M0 &&
-            (memory_word(&m->memory, 4 * SYSTEM_CCR) & CCR_UNALIGNED_TRAP));
+            (memory_word(&m->memory, 4 * SYSTEM_CCR) & (CCR_UNALIGNED_TRAP | CCR_DIVIDE_TRAP)));
 }
 
 /* Unicorn checks no alignment on ARMv7-M, splits a load that straddles memory and MMIO, and does
  * not know that the system registers refuse LDRT and STRT. */
 static bool accesses_wrongly(const UnicornAdapter *adapter, const Insn *insn)
 {
-    const bool checks_all = unicorn_checks_all_accesses(adapter);
+    const bool checks_all = unicorn_checks_all(adapter);
     const uint16_t does = thumb_op_does[insn->op];
     if (!checks_all && !may_be_misaligned(insn) && !(insn->flags & INSN_UNPRIVILEGED)) {
         return false;
@@ -113,7 +125,7 @@ static bool accesses_wrongly(const UnicornAdapter *adapter, const Insn *insn)
 static bool computes_float_wrongly(const UnicornAdapter *adapter, const Insn *insn)
 {
     uint32_t fpscr = 0;
-    if (insn->op == OP_VCVT_FROM_FIXED && insn->variant != VARIANT_FPSCR_ROUNDING) {
+    if (has_fixed_rounding(insn)) {
         uc_reg_read(adapter->uc, UC_ARM_REG_FPSCR, &fpscr);
     }
     return (insn->flags & INSN_FLOAT) &&

@@ -4,13 +4,14 @@
 
 #include "sim/unicorn/adapter.h"
 
-/* In Insn.quick: what the code hook may pass without a look. */
-enum { WATCH_ALWAYS, WATCH_NEVER, WATCH_UNLESS_FLOAT_READY };
+/* In Insn.quick and quick_in_it: what the code hook must check, short of a look at the whole step.
+ * Those after WATCH_UNLESS_FLOAT_READY take a glance. */
+enum { WATCH_ALWAYS, WATCH_NEVER, WATCH_UNLESS_FLOAT_READY, WATCH_ALIGNMENT, WATCH_IT };
 
 struct UnicornAdapter {
     Machine *m;
     uc_engine *uc;
-    uint32_t invalidations; /* since uc was opened */
+    uint64_t translated; /* instructions, since uc was opened */
     uint64_t corrected_steps;
     bool memory_touches_mmio;
 
@@ -19,10 +20,16 @@ struct UnicornAdapter {
     bool halted;
     uint64_t until;
     uint64_t pass_until; /* the code hook takes a look from this step on */
-    uint8_t passing;     /* the highest WATCH_* that it may pass */
+    uint8_t passing;     /* the highest WATCH_* that it may pass without a glance */
+    bool float_is_ready;
     const Insn *current; /* the step under way, or NULL */
     Insn insn;
     int64_t interrupt;
+
+    /* What Unicorn's core registers hold need not be written again. */
+    Cpu held;
+    bool knows_held;   /* it has run nothing since they were saved */
+    bool holds_floats; /* it has been given the FPU's registers */
 
     /* Unicorn repeats an unaligned access in aligned parts. */
     uint32_t parts_to_ignore;
@@ -40,8 +47,10 @@ static inline void unicorn_halt(UnicornAdapter *adapter)
 bool unicorn_open(UnicornAdapter *adapter, uc_cb_hookcode_t on_code, Error *err);
 
 /* registers.c. Saving leaves the PC and ITSTATE, which Unicorn does not show its hooks. */
-void unicorn_load_registers(const UnicornAdapter *adapter);
-void unicorn_save_registers(const UnicornAdapter *adapter);
+void unicorn_load_registers(UnicornAdapter *adapter);
+void unicorn_save_registers(UnicornAdapter *adapter);
+/* These change only at CPS and MSR, and are saved there. The stacks include CONTROL. */
+void unicorn_save_stacks(const UnicornAdapter *adapter);
 void unicorn_save_masks(const UnicornAdapter *adapter);
 /* Of r0 to r14; REG_NONE and the PC read 0. */
 uint32_t unicorn_register(const UnicornAdapter *adapter, uint32_t index);
@@ -50,8 +59,8 @@ uint32_t unicorn_pc(const UnicornAdapter *adapter);
 
 /* corrections.c: where Unicorn departs from the architecture. */
 void unicorn_classify(const Machine *m, Insn *slot, uint32_t address);
-/* Whether each load and store needs a look. */
-bool unicorn_checks_all_accesses(const UnicornAdapter *adapter);
+/* Whether each step needs a look. */
+bool unicorn_checks_all(const UnicornAdapter *adapter);
 /* Whether this instruction, about to run, must go to the interpreter. */
 bool unicorn_would_err(const UnicornAdapter *adapter, const Insn *insn);
 bool unicorn_may_misalign_sp(const Insn *insn);

@@ -9,6 +9,9 @@
 #include "sim/bus.h"
 #include "sim/unicorn/internal.h"
 
+/* What a translated block takes of the code buffer besides its instructions, counted in them. */
+enum { BLOCK_OVERHEAD = 4 };
+
 static void forward(UnicornAdapter *adapter, bool writes, uint32_t address, uint32_t size,
                     uint32_t value)
 {
@@ -26,11 +29,9 @@ static void forward(UnicornAdapter *adapter, bool writes, uint32_t address, uint
     }
 }
 
-static bool on_access(uc_engine *uc, uc_mem_type type, uint64_t address, int size, int64_t value,
-                      void *context)
+__attribute__((noinline)) static bool make_access(UnicornAdapter *adapter, uc_mem_type type,
+                                                  uint64_t address, int size, int64_t value)
 {
-    (void)uc;
-    UnicornAdapter *adapter = context;
     const State *state = &adapter->m->state;
     const bool writes = type == UC_MEM_WRITE_PROT || type == UC_MEM_WRITE_UNMAPPED;
     const bool is_mapped = type == UC_MEM_WRITE_PROT || type == UC_MEM_READ_PROT;
@@ -56,6 +57,22 @@ static bool on_access(uc_engine *uc, uc_mem_type type, uint64_t address, int siz
     return is_mapped;
 }
 
+/* Most are aligned stores to RAM, which need none of that. */
+static bool on_access(uc_engine *uc, uc_mem_type type, uint64_t address, int size, int64_t value,
+                      void *context)
+{
+    (void)uc;
+    UnicornAdapter *adapter = context;
+    Memory *memory = &adapter->m->memory;
+    const uint32_t page = memory_page(memory, (uint32_t)address);
+    if (!(page & PAGE_WRITE) || size > 4 || (address & ((uint32_t)size - 1)) || adapter->halted ||
+        adapter->parts_to_ignore) {
+        return make_access(adapter, type, address, size, value);
+    }
+    memory_store(memory, page_offset(page, (uint32_t)address), (uint32_t)size, (uint32_t)value);
+    return true;
+}
+
 static uint64_t deliver_read(uc_engine *uc, uint64_t offset, unsigned size, void *context)
 {
     (void)uc;
@@ -76,6 +93,12 @@ static void on_interrupt(uc_engine *uc, uint32_t number, void *context)
     UnicornAdapter *adapter = context;
     adapter->interrupt = number;
     uc_emu_stop(uc);
+}
+
+static void on_translation(uc_engine *uc, uc_tb *block, uc_tb *previous, void *context)
+{
+    (void)uc, (void)previous;
+    ((UnicornAdapter *)context)->translated += block->icount + BLOCK_OVERHEAD;
 }
 
 static uc_err map_region(UnicornAdapter *adapter, const Region *region)
@@ -124,15 +147,21 @@ bool unicorn_open(UnicornAdapter *adapter, uc_cb_hookcode_t on_code, Error *err)
     uc_err status = open_mapped(adapter);
     mtx_unlock(&creation_lock);
 
-    const int accesses = UC_HOOK_MEM_READ_INVALID | UC_HOOK_MEM_WRITE_INVALID;
-    uc_hook hook;
+    const struct {
+        int events;
+        void *callback;
+    } hooks[] = {
+        {UC_HOOK_CODE, on_code},
+        {UC_HOOK_MEM_READ_INVALID | UC_HOOK_MEM_WRITE_INVALID, on_access},
+        {UC_HOOK_INTR, on_interrupt},
+        {UC_HOOK_EDGE_GENERATED, on_translation},
+    };
     /* Without exits, address 0 would be one. */
     status = status ? status : uc_ctl_exits_enable(adapter->uc);
-    status =
-        status ? status : uc_hook_add(adapter->uc, &hook, UC_HOOK_CODE, on_code, adapter, 1, 0);
-    status = status ? status : uc_hook_add(adapter->uc, &hook, accesses, on_access, adapter, 1, 0);
-    status = status ? status
-                    : uc_hook_add(adapter->uc, &hook, UC_HOOK_INTR, on_interrupt, adapter, 1, 0);
+    for (size_t i = 0; i < COUNT_OF(hooks) && !status; i++) {
+        uc_hook hook;
+        status = uc_hook_add(adapter->uc, &hook, hooks[i].events, hooks[i].callback, adapter, 1, 0);
+    }
     return !status || error_set(err, ERR_OTHER, "leave out --engine unicorn",
                                 "cannot start Unicorn: %s", uc_strerror(status));
 }
