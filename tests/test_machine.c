@@ -60,23 +60,29 @@ static void expect_reports(CpuModel cpu, const char *rows, const char *body,
 #define EXPECT(cpu, body, ...) EXPECT_ON_CASE(cpu, NULL, body, __VA_ARGS__)
 
 /* The body runs if the case says so, which shows the kind of fault, or if a flip does. */
-static void expect_crash(CpuModel cpu, const char *body, Stop stop)
+static void expect_crash_in_map(CpuModel cpu, const char *config, const char *body, Stop stop)
 {
     char *closed = text_format("%s; b done; finish", body);
     const char *path = assemble_after(
         "str r7, [r7]; ldr r0, [r7]; gate: cmp r0, #0; bne 1f; b done; 1:", closed, cpu);
     free(closed);
     Error err;
-    Program *program =
-        program_try(path, (Setup){.end = "done", .rows = "read,0x40000000,4,1\n"}, &err);
+    Setup setup = {.end = "done", .rows = "read,0x40000000,4,1\n", .config = config};
+    Program *program = program_try(path, setup, &err);
     if (program->reference.end != stop) {
         fail_msg("%s, not %s, in: %s", stop_describe(program->reference.end), stop_describe(stop),
                  body);
     }
     program_free(program);
-    program = program_load(path, (Setup){.end = "done", .rows = "read,0x40000000,4,0\n"});
+    setup.rows = "read,0x40000000,4,0\n";
+    program = program_load(path, setup);
     expect_outcome(program, (Choice){"gate", 0}, VERDICT_CRASH, FLAG_PATH);
     program_free(program);
+}
+
+static void expect_crash(CpuModel cpu, const char *body, Stop stop)
+{
+    expect_crash_in_map(cpu, NULL, body, stop);
 }
 
 static void reset_state(void **state)
@@ -365,6 +371,21 @@ static void an_unaligned_access_is_one_access(void **state)
                    0x11223344, 0x3344, 0x44000000, 0x112233, 0x22334400);
 }
 
+static void an_access_across_memory_and_mmio_faults(void **state)
+{
+    (void)state;
+    const char *config = "memory_map:\n"
+                         "  flash: {base_addr: 0x08000000, size: 0x1000, permissions: r-x}\n"
+                         "  ram: {base_addr: 0x20000000, size: 0x1000, permissions: rw-}\n"
+                         "  below: {base_addr: 0x3ffff000, size: 0x1000, permissions: rw-}\n"
+                         "  mmio: {base_addr: 0x40000000, size: 0x400, permissions: rw-}\n"
+                         "  above: {base_addr: 0x40000400, size: 0x400, permissions: rw-}\n";
+    expect_crash_in_map(M4, config, "ldr r0, [r7, #-2]", STOP_BAD_READ);
+    expect_crash_in_map(M4, config, "str r0, [r7, #-2]", STOP_BAD_WRITE);
+    expect_crash_in_map(M4, config, "ldr r0, [r7, #0x3fe]", STOP_BAD_READ);
+    expect_crash_in_map(M4, config, "str r0, [r7, #0x3fe]", STOP_BAD_WRITE);
+}
+
 static void some_accesses_must_be_aligned(void **state)
 {
     (void)state;
@@ -512,6 +533,7 @@ int main(void)
         cmocka_unit_test(cpacr_guards_the_fpu),
         cmocka_unit_test(time_is_input),
         cmocka_unit_test(an_unaligned_access_is_one_access),
+        cmocka_unit_test(an_access_across_memory_and_mmio_faults),
         cmocka_unit_test(some_accesses_must_be_aligned),
         cmocka_unit_test(stack_pointers_have_no_low_bits),
         cmocka_unit_test(division_by_zero_gives_zero_unless_trapped),

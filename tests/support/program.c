@@ -1,5 +1,6 @@
 #include "tests/support/program.h"
 
+#include "sim/input/config.h"
 #include "sim/sites.h"
 #include "tests/support/scratch.h"
 
@@ -65,9 +66,13 @@ static void load_rows(Program *program, const Setup *setup)
 Program *program_try(const char *image_path, Setup setup, Error *err)
 {
     Program *program = alloc_zeroed(1, sizeof *program);
-    program->image = image_load(image_path, NULL, err);
+    Config *config =
+        setup.config ? config_load(scratch_write("program.yml", setup.config), err) : NULL;
+    require(config || !setup.config, err);
+    program->image = image_load(image_path, config, err);
     require(program->image, err);
-    require(map_build(&program->map, (const Image *const *)&program->image, 1, NULL, err), err);
+    require(map_build(&program->map, (const Image *const *)&program->image, 1, config, err), err);
+    config_free(config);
     set_up_firmware(program, &setup);
     load_rows(program, &setup);
     err->code = ERR_NONE;

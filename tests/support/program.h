@@ -11,6 +11,7 @@ typedef struct {
     uint32_t output_size;  /* the symbol's own */
     const char *case_path; /* a file, or */
     const char *rows;      /* the text of one, without its header */
+    const char *config;    /* the text of a config.yml */
     Limits limits;         /* LIMITS_DEFAULT */
 } Setup;
 
