@@ -43,6 +43,7 @@ enum {
     RD_IS_LR = 1 << 26,
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order of the table's columns. */
 typedef struct {
     /* 0 and 1 must match; x is free; o and I should be 0 and 1, or it is UNPREDICTABLE. */
     const char *pattern;

@@ -42,7 +42,7 @@ __attribute__((noinline)) static bool make_access(UnicornAdapter *adapter, uc_me
         adapter->parts_to_ignore--;
         return true;
     }
-    for (uint32_t at = 0; at < (uint32_t)size && !state->stop; at += 4) {
+    for (uint32_t at = 0; at < MIN_OF((uint32_t)size, sizeof value) && !state->stop; at += 4) {
         forward(adapter, writes, (uint32_t)address + at, MIN_OF((uint32_t)size, 4),
                 (uint32_t)((uint64_t)value >> 8 * at));
     }
@@ -123,6 +123,7 @@ static uc_err open_mapped(UnicornAdapter *adapter)
         .base = MAP_PRIVATE_BASE, .size = MAP_PRIVATE_SIZE, .kind = REGION_MMIO};
     /* UC_MODE_MCLASS would override the model. */
     uc_err status = uc_open(UC_ARCH_ARM, UC_MODE_THUMB, &adapter->uc);
+    /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): Unicorn's macro does that. */
     status = status ? status : uc_ctl_set_cpu_model(adapter->uc, models[adapter->m->model]);
     status = status ? status : map_region(adapter, &private_bus);
     ARRAY_EACH (region, adapter->m->firmware->map) {
@@ -157,6 +158,7 @@ bool unicorn_open(UnicornAdapter *adapter, uc_cb_hookcode_t on_code, Error *err)
         {UC_HOOK_EDGE_GENERATED, on_translation},
     };
     /* Without exits, address 0 would be one. */
+    /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): Unicorn's macro does that. */
     status = status ? status : uc_ctl_exits_enable(adapter->uc);
     for (size_t i = 0; i < COUNT_OF(hooks) && !status; i++) {
         uc_hook hook;
