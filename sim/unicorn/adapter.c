@@ -264,8 +264,7 @@ static bool drop_stale_code(UnicornAdapter *adapter, Error *err)
         return unicorn_open(adapter, on_code, err);
     }
     ARRAY_EACH (span, &memory->stale) {
-        /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): Unicorn's macro does that.
-         */
+        /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): in Unicorn's macro */
         uc_ctl_remove_cache(adapter->uc, span->address, span->address + span->size);
     }
     memory->stale.count = 0;

@@ -123,7 +123,7 @@ static uc_err open_mapped(UnicornAdapter *adapter)
         .base = MAP_PRIVATE_BASE, .size = MAP_PRIVATE_SIZE, .kind = REGION_MMIO};
     /* UC_MODE_MCLASS would override the model. */
     uc_err status = uc_open(UC_ARCH_ARM, UC_MODE_THUMB, &adapter->uc);
-    /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): Unicorn's macro does that. */
+    /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): in Unicorn's macro */
     status = status ? status : uc_ctl_set_cpu_model(adapter->uc, models[adapter->m->model]);
     status = status ? status : map_region(adapter, &private_bus);
     ARRAY_EACH (region, adapter->m->firmware->map) {
@@ -158,7 +158,7 @@ bool unicorn_open(UnicornAdapter *adapter, uc_cb_hookcode_t on_code, Error *err)
         {UC_HOOK_EDGE_GENERATED, on_translation},
     };
     /* Without exits, address 0 would be one. */
-    /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): Unicorn's macro does that. */
+    /* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): in Unicorn's macro */
     status = status ? status : uc_ctl_exits_enable(adapter->uc);
     for (size_t i = 0; i < COUNT_OF(hooks) && !status; i++) {
         uc_hook hook;
