@@ -2,17 +2,21 @@
 
 #include "sim/thumb/scs.h"
 
-static bool is_mmio(const Machine *m, uint32_t address, uint32_t size)
+static bool is_mmio_page(Machine *m, uint32_t address)
 {
-    const Region *region = map_find(m->firmware->map, address);
-    if (!region || region->kind != REGION_MMIO) {
-        return false;
+    uint32_t *page = &m->memory.pages[address / MAP_PAGE];
+    const Region *region = *page ? NULL : map_find(m->firmware->map, address);
+    if (region && region->kind == REGION_MMIO) {
+        *page = PAGE_MMIO;
     }
-    const uint64_t last = (uint64_t)address + size - 1;
-    if (last >= region->base + region->size) {
-        region = map_find(m->firmware->map, last);
-    }
-    return region && region->kind == REGION_MMIO;
+    return *page & PAGE_MMIO;
+}
+
+static inline bool is_mmio(Machine *m, uint32_t address, uint32_t size)
+{
+    const uint32_t last = address + size - 1;
+    return memory_allows(&m->memory, address, size, PAGE_MMIO) ||
+           (last >= address && is_mmio_page(m, address) && is_mmio_page(m, last));
 }
 
 bool bus_read_outside(Machine *m, uint32_t address, uint32_t size, uint32_t *value)

@@ -16,7 +16,6 @@ enum { IDLE_HINTS = 1024 };
 typedef struct {
     IdleTakings takings; /* the latest of each branch */
     uint32_t hints[IDLE_HINTS];
-    ARRAY(uint32_t) words;
 } IdleHistory;
 
 /* Records this taking of the branch at pc. */

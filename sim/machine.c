@@ -38,21 +38,16 @@ void machine_mark(Machine *m, uint32_t address, uint8_t mark)
 {
     Insn *slot = memory_slot(&m->memory, address);
     if (slot) {
-        *slot = (Insn){.marks = slot->marks | mark};
+        slot->marks |= mark;
+        memory_forget_slot(slot);
         m->has_idle_functions |= mark == MARK_IDLE_FUNCTION;
     }
-}
-
-static uint32_t encoding_at(const Machine *m, uint32_t offset)
-{
-    const uint32_t halfwords = memory_word(&m->memory, offset);
-    return thumb_is_wide(halfwords & 0xffff) ? rotate_right(halfwords, 16) : halfwords & 0xffff;
 }
 
 bool machine_decode(Machine *m, Insn *slot)
 {
     const uint32_t offset = (uint32_t)(slot - m->memory.slots) * 2;
-    m->encoding = encoding_at(m, offset);
+    m->encoding = machine_encoding(m);
     const uint32_t size = m->encoding >> 16 ? 4 : 2;
     if (!memory_allows(&m->memory, m->pc, size, PAGE_EXECUTE)) {
         return false;
@@ -95,25 +90,18 @@ bool machine_begin_step(Machine *m, Insn *insn)
     if (slot && (slot->marks & (MARK_END | MARK_DETECT))) {
         return machine_stop(m, slot->marks & MARK_END ? STOP_END_SYMBOL : STOP_DETECTED);
     }
-    if (m->path && !(state->outcome.flags & FLAG_PATH) && m->path[state->steps] != m->pc) {
-        state->outcome.flags |= FLAG_PATH;
-    }
-    state->steps++;
+    machine_count_step(m);
     if (!slot) {
         return machine_fault(m, state->cpu.r[REG_PC] & 1 ? STOP_NOT_THUMB : STOP_BAD_FETCH, m->pc);
     }
     const uint32_t offset = (uint32_t)(slot - m->memory.slots) * 2;
-    m->encoding = encoding_at(m, offset);
+    m->encoding = machine_encoding(m);
     if (slot->op == OP_NOT_DECODED && !machine_decode(m, slot)) {
         return machine_fault(m, STOP_BAD_FETCH, m->pc + 2);
     }
     *insn = *slot;
     machine_observe(m, ACCESS_FETCH, offset, insn_size(insn));
-    m->phase = PHASE_INSTRUCTION;
-    m->spins = false;
-    m->it_before = state->cpu.it;
-    state->cpu.it = cpu_next_it(state->cpu.it);
-    state->cpu.r[REG_PC] = m->pc + insn_size(insn);
+    machine_move_past(m, insn);
     /* The fetch is over: it is too late for a flip to change it, and time for a glitch to go. */
     if (m->flip.kind == FLIP_LOAD || (m->flip.kind == FLIP_FETCH && m->flip.transient)) {
         machine_toggle_flip(m);
@@ -168,7 +156,7 @@ void machine_end_plain_steps(Machine *m)
     finish_step(m, enters_idle_function(m));
 }
 
-void machine_end_step(Machine *m, const Insn *insn)
+void machine_end_eventful_step(Machine *m, const Insn *insn)
 {
     if (m->flip.kind == FLIP_LOAD && m->flip.transient) {
         machine_toggle_flip(m);

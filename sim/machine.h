@@ -127,8 +127,8 @@ void machine_step(Machine *m);
  * if there is no instruction. machine_admits is asked only if its condition passes. */
 bool machine_begin_step(Machine *m, Insn *insn);
 bool machine_admits(Machine *m, const Insn *insn);
-void machine_execute(Machine *m, const Insn *insn); /* includes machine_admits */
-void machine_end_step(Machine *m, const Insn *insn);
+void machine_execute(Machine *m, const Insn *insn);           /* includes machine_admits */
+void machine_end_eventful_step(Machine *m, const Insn *insn); /* for machine_end_step */
 /* Fills the slot of m->pc. Returns false if its second half cannot be fetched. */
 bool machine_decode(Machine *m, Insn *slot);
 /* Whether machine_end_step would need the registers, and not just the PC. */
@@ -181,6 +181,49 @@ static inline bool machine_returns(const Machine *m, const Insn *insn)
     return (insn->flags & INSN_RETURNS) && cpu->exception && cpu->r[REG_PC] >= 0xf0000000;
 }
 
+/* At m->pc, which can be fetched. A 32-bit encoding has its first halfword on top. */
+static inline uint32_t machine_encoding(const Machine *m)
+{
+    const uint32_t halfwords = memory_word(&m->memory, memory_offset(&m->memory, m->pc));
+    return thumb_is_wide(halfwords & 0xffff) ? halfwords << 16 | halfwords >> 16
+                                             : halfwords & 0xffff;
+}
+
+/* These two are all of machine_begin_step for an unmarked, decoded instruction at m->pc, where no
+ * flip is due and nobody observes. */
+static inline void machine_count_step(Machine *m)
+{
+    State *state = &m->state;
+    if (m->path && !(state->outcome.flags & FLAG_PATH) && m->path[state->steps] != m->pc) {
+        state->outcome.flags |= FLAG_PATH;
+    }
+    state->steps++;
+}
+
+static inline void machine_move_past(Machine *m, const Insn *insn)
+{
+    Cpu *cpu = &m->state.cpu;
+    m->phase = PHASE_INSTRUCTION;
+    m->spins = false;
+    m->it_before = cpu->it;
+    cpu->it = cpu_next_it(cpu->it);
+    cpu->r[REG_PC] = m->pc + insn_size(insn);
+}
+
+/* Once the instruction has run: true only if ending its step would do nothing. */
+static inline bool machine_ends_quietly(const Machine *m, const Insn *insn)
+{
+    return !(m->state.must_poll | m->waits | m->flip.kind | insn->marks | m->has_idle_functions) &&
+           m->path && m->state.steps <= m->state.deadline && !machine_returns(m, insn);
+}
+
+static inline void machine_end_step(Machine *m, const Insn *insn)
+{
+    if (!machine_ends_quietly(m, insn)) {
+        machine_end_eventful_step(m, insn);
+    }
+}
+
 /* Between steps: whether the registers, memory and the judge's counts alone decide the future. */
 static inline bool machine_is_settled(const Machine *m)
 {
@@ -202,6 +245,6 @@ static inline uint32_t system_get(Machine *m, uint32_t word)
 
 static inline void system_set(Machine *m, uint32_t word, uint32_t value)
 {
-    memory_store(&m->memory, 4 * word, 4, value);
+    memory_store_bits(&m->memory, 4 * word, UINT32_MAX, value);
     machine_observe(m, ACCESS_SYSTEM_WRITE, 4 * word, 4);
 }

@@ -60,6 +60,7 @@ void memory_free(Memory *memory)
     free(memory->slots);
     free(memory->arena_pages);
     ARRAY_FREE(&memory->log);
+    ARRAY_FREE(&memory->words);
     ARRAY_FREE(&memory->stale);
 }
 
@@ -76,19 +77,14 @@ static void note_stale(Memory *memory, uint32_t address, uint32_t size)
     ARRAY_PUSH(&memory->stale, (Span){address, size});
 }
 
-static void forget_slot(Insn *slot)
-{
-    *slot = (Insn){.marks = slot->marks};
-}
-
 static void forget_code(Memory *memory, uint32_t offset, uint32_t size)
 {
     Insn *slots = memory->slots + offset / 2;
     if (slots[-1].flags & INSN_WIDE) {
-        forget_slot(&slots[-1]);
+        memory_forget_slot(&slots[-1]);
     }
     for (uint32_t i = 0; i < size / 2; i++) {
-        forget_slot(&slots[i]);
+        memory_forget_slot(&slots[i]);
     }
     if (memory->tracks_stale) {
         note_stale(memory, memory_address(memory, offset), size);
@@ -105,7 +101,7 @@ void memory_hold_code(Memory *memory, uint32_t offset, PageCode code)
     }
 }
 
-void memory_put_word(Memory *memory, uint32_t offset, uint32_t value)
+void memory_put_code_word(Memory *memory, uint32_t offset, uint32_t value)
 {
     ArenaPage *arena_page = &memory->arena_pages[offset / MAP_PAGE];
     const uint32_t changed = memory_word(memory, offset) ^ value;
@@ -121,15 +117,7 @@ void memory_put_word(Memory *memory, uint32_t offset, uint32_t value)
     }
 }
 
-void memory_store_bits(Memory *memory, uint32_t offset, uint32_t mask, uint32_t bits)
-{
-    const uint32_t old = memory_word(memory, offset);
-    ARRAY_PUSH(&memory->log, (Undo){offset, old});
-    memory_put_word(memory, offset, (old & ~mask) | (bits & mask));
-}
-
-__attribute__((noinline)) static void store_anywhere(Memory *memory, uint32_t offset, uint32_t size,
-                                                     uint32_t value)
+void memory_store(Memory *memory, uint32_t offset, uint32_t size, uint32_t value)
 {
     const uint64_t mask = (uint64_t)size_mask(size) << 8 * (offset & 3);
     const uint64_t bits = (uint64_t)value << 8 * (offset & 3);
@@ -151,15 +139,26 @@ uint32_t memory_word_at(const Memory *memory, uint32_t offset, size_t log_count)
 }
 
 /* Most stores are of a whole word of data. */
-void memory_store(Memory *memory, uint32_t offset, uint32_t size, uint32_t value)
+
+/* Looks at the older memory by undoing the stores, and then puts them back. */
+bool memory_is_as_at(Memory *memory, size_t log_count, uint32_t lowest)
 {
-    if (size == 4 && offset % 4 == 0 && memory->log.count < memory->log.capacity &&
-        memory->arena_pages[offset / MAP_PAGE].code == CODE_NONE) {
-        memory->log.items[memory->log.count++] = (Undo){offset, memory_word(memory, offset)};
-        memcpy(memory->bytes + offset, &value, sizeof value);
-    } else {
-        store_anywhere(memory, offset, size, value);
+    const size_t count = memory->log.count - log_count;
+    ARRAY_RESERVE(&memory->words, count);
+    for (size_t i = 0; i < count; i++) {
+        memory->words.items[i] = memory_word(memory, memory->log.items[log_count + i].offset);
     }
+    for (size_t i = count; i-- > 0;) {
+        const Undo *undo = &memory->log.items[log_count + i];
+        memcpy(memory->bytes + undo->offset, &undo->old, sizeof undo->old);
+    }
+    bool same = true;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t offset = memory->log.items[log_count + i].offset;
+        same &= offset < lowest || memory_word(memory, offset) == memory->words.items[i];
+        memcpy(memory->bytes + offset, &memory->words.items[i], sizeof(uint32_t));
+    }
+    return same;
 }
 
 void memory_undo(Memory *memory, size_t log_count)
@@ -172,7 +171,7 @@ void memory_undo(Memory *memory, size_t log_count)
         if (arena_pages[undo->offset / MAP_PAGE].code == CODE_NONE) {
             memcpy(bytes + undo->offset, &undo->old, sizeof undo->old);
         } else {
-            memory_put_word(memory, undo->offset, undo->old);
+            memory_put_code_word(memory, undo->offset, undo->old);
         }
     }
     memory->log.count = log_count;

@@ -13,6 +13,7 @@ enum {
     PAGE_WRITE = 2,
     PAGE_EXECUTE = 4,
     PAGE_PLAIN_WRITE = 8, /* writable, and nothing is decoded from it */
+    PAGE_MMIO = 16,       /* set by the bus, once it has looked in the map */
     PAGE_FLAGS = MAP_PAGE - 1,
 };
 
@@ -41,6 +42,7 @@ typedef struct {
     ArenaPage *arena_pages;
     uint32_t size;
     ARRAY(Undo) log;
+    ARRAY(uint32_t) words; /* for memory_is_as_at */
     bool tracks_stale;
     ARRAY(Span) stale; /* addresses of changed code, none across pages */
 } Memory;
@@ -50,12 +52,12 @@ void memory_free(Memory *memory);
 
 /* Logged, and forgets instructions that change. size is 1 to 4, at any alignment. */
 void memory_store(Memory *memory, uint32_t offset, uint32_t size, uint32_t value);
-/* Likewise, for the masked bits of an aligned word. */
-void memory_store_bits(Memory *memory, uint32_t offset, uint32_t mask, uint32_t bits);
-/* Not logged. */
-void memory_put_word(Memory *memory, uint32_t offset, uint32_t value);
+/* For memory_put_word. */
+void memory_put_code_word(Memory *memory, uint32_t offset, uint32_t value);
 /* What an aligned word held when the log had this many entries. */
 uint32_t memory_word_at(const Memory *memory, uint32_t offset, size_t log_count);
+/* Whether all words from offset `lowest` up are as they were then. */
+bool memory_is_as_at(Memory *memory, size_t log_count, uint32_t lowest);
 void memory_undo(Memory *memory, size_t log_count);
 /* To be called before anything is decoded or translated from this offset's page. */
 void memory_hold_code(Memory *memory, uint32_t offset, PageCode code);
@@ -112,4 +114,30 @@ static inline uint32_t size_mask(uint32_t size)
 static inline uint32_t memory_load(const Memory *memory, uint32_t offset, uint32_t size)
 {
     return memory_word(memory, offset) & size_mask(size);
+}
+
+/* Of an aligned word. Not logged. */
+static inline void memory_put_word(Memory *memory, uint32_t offset, uint32_t value)
+{
+    if (memory->arena_pages[offset / MAP_PAGE].code == CODE_NONE) {
+        memcpy(memory->bytes + offset, &value, sizeof value);
+    } else {
+        memory_put_code_word(memory, offset, value);
+    }
+}
+
+/* memory_store, for the masked bits of an aligned word. */
+static inline void memory_store_bits(Memory *memory, uint32_t offset, uint32_t mask, uint32_t bits)
+{
+    const uint32_t old = memory_word(memory, offset);
+    const uint32_t word = (old & ~mask) | (bits & mask);
+    if (word != old) {
+        ARRAY_PUSH(&memory->log, (Undo){offset, old});
+        memory_put_word(memory, offset, word);
+    }
+}
+
+static inline void memory_forget_slot(Insn *slot)
+{
+    *slot = (Insn){.marks = slot->marks};
 }

@@ -2,6 +2,7 @@
  * checkpoint that is affects only speed: any state is the reference's there, plus a difference. */
 #include "sim/judge.h"
 #include "sim/sweep/internal.h"
+#include "sim/sweep/orbit.h"
 #include "sim/thumb/quick.h"
 
 enum {
@@ -167,22 +168,29 @@ void burst_alone(Sweep *sweep, uint32_t node, Pace pace)
     state->outcome =
         outcome_so_far(state->outcome.flags | sweep->lineage.items[node].outcome.flags);
     Aim aim = first_aim(sweep, pace.stride);
-    while (!state->stop) {
+    Orbit orbit;
+    orbit_begin(&orbit);
+    uint64_t made = 0;
+    uint32_t checkpoint = NO_CHECKPOINT;
+    while (!state->stop && checkpoint == NO_CHECKPOINT) {
         const uint32_t reads = state->reads, writes = state->writes;
         const uint64_t steps = state->steps;
-        quick_advance(m, aim.step);
-        sweep->work.steps += state->steps - steps;
+        quick_advance(
+            m, MIN_OF(aim.step, steps + (orbit.next_look > made ? orbit.next_look - made : 1)));
+        made += state->steps - steps;
         if (state->outcome.flags == FLAG_ALL) {
             machine_stop(m, STOP_DECIDED);
         }
-        const uint32_t checkpoint =
-            state->stop ? NO_CHECKPOINT : arrive(sweep, &aim, reads, writes);
-        if (checkpoint != NO_CHECKPOINT) {
-            sleep_alone(sweep, node, pace, checkpoint);
-            return;
-        }
+        orbit_watch(&orbit, m, made);
+        checkpoint = state->stop ? NO_CHECKPOINT : arrive(sweep, &aim, reads, writes);
     }
-    sweep->lineage.items[node].outcome = judge_outcome(m);
+    orbit_end(&orbit);
+    sweep->work.steps += made;
+    if (state->stop) {
+        sweep->lineage.items[node].outcome = judge_outcome(m);
+    } else {
+        sleep_alone(sweep, node, pace, checkpoint);
+    }
 }
 
 static void sleep_pack(Sweep *sweep, Pace pace, uint32_t checkpoint)
@@ -225,8 +233,7 @@ static void run_pack(Sweep *sweep, Pace pace)
         }
         uint32_t checkpoint = state->stop ? NO_CHECKPOINT : arrive(sweep, &aim, reads, writes);
         if (checkpoint == NO_CHECKPOINT && status != PACK_PAUSED) {
-            const uint32_t last =
-                timeline_checkpoint_at(timeline, (uint32_t)MIN_OF(state->steps, UINT32_MAX));
+            const uint32_t last = timeline_checkpoint_at(timeline, state->steps);
             aim_at(&aim, timeline, last + 1);
             checkpoint = status == PACK_AT_IDLE_TEST && align(sweep, last) ? last : NO_CHECKPOINT;
         }

@@ -2,12 +2,14 @@
 
 void capture_init(Capture *capture, const Timeline *timeline)
 {
-    *capture = (Capture){timeline, alloc_zeroed(timeline->locations, sizeof(Scratch)), {0}};
+    *capture = (Capture){.timeline = timeline,
+                         .scratch = alloc_zeroed(timeline->locations, sizeof(Scratch))};
 }
 
 void capture_free(Capture *capture)
 {
     free(capture->scratch);
+    ARRAY_FREE(&capture->suspects);
     ARRAY_FREE(&capture->differences);
 }
 
@@ -20,80 +22,89 @@ static inline Difference *find(const Capture *capture, uint32_t location)
                : NULL;
 }
 
-/* There is room. The first mention of a location brings its value at `from`. */
-static inline void suspect(Capture *capture, uint32_t location, uint32_t expected)
+/* The locations that may differ, each listed once. The list has room. */
+typedef struct {
+    Scratch *scratch;
+    uint32_t *locations;
+    uint32_t count;
+} Suspects;
+
+/* The first mention of a location brings its value at `from`. */
+static inline Scratch *suspect(Suspects *suspects, uint32_t location, uint32_t expected)
 {
-    if (!find(capture, location)) {
-        capture->scratch[location] = (Scratch){expected, (uint32_t)capture->differences.count};
-        capture->differences.items[capture->differences.count++] =
-            (Difference){.location = location};
+    Scratch *scratch = &suspects->scratch[location];
+    if (scratch->place >= suspects->count || suspects->locations[scratch->place] != location) {
+        *scratch = (Scratch){expected, suspects->count};
+        suspects->locations[suspects->count++] = location;
     }
+    return scratch;
 }
 
-static void list_suspects(Capture *capture, const Machine *m, uint32_t from, uint32_t to,
-                          size_t more)
+static inline Suspects list_suspects(Capture *capture, const Machine *m, uint32_t from, uint32_t to,
+                                     size_t more)
 {
     const Timeline *timeline = capture->timeline;
     const Checkpoint *checkpoint = &timeline->checkpoints.items[to];
-    const uint32_t first = timeline->checkpoints.items[from].changes;
-    capture->differences.count = 0;
-    ARRAY_RESERVE(&capture->differences,
-                  CPU_WORDS + m->memory.log.count + (checkpoint->changes - first) + more);
-    for (uint32_t eight = 0; eight < CPU_WORDS; eight += 8) {
-        if (memcmp(m->state.cpu.word + eight, checkpoint->cpu.word + eight, 8 * sizeof(uint32_t)) ==
+    const Change *change = timeline->changes.items + timeline->checkpoints.items[from].changes;
+    const Change *const last_change = timeline->changes.items + checkpoint->changes;
+    ARRAY_RESERVE(&capture->suspects,
+                  CPU_WORDS + m->memory.log.count + (size_t)(last_change - change) + more);
+    Suspects suspects = {capture->scratch, capture->suspects.items, 0};
+    for (uint32_t index = 0; index < CPU_WORDS; index += 2) {
+        if (memcmp(m->state.cpu.word + index, checkpoint->cpu.word + index, 2 * sizeof(uint32_t)) !=
             0) {
-            continue;
-        }
-        for (uint32_t index = eight; index < eight + 8; index++) {
-            if (m->state.cpu.word[index] != checkpoint->cpu.word[index]) {
-                suspect(capture, index, checkpoint->cpu.word[index]);
-            }
+            suspect(&suspects, index, checkpoint->cpu.word[index]);
+            suspect(&suspects, index + 1, checkpoint->cpu.word[index + 1]);
         }
     }
-    ARRAY_EACH (undo, &m->memory.log) {
-        suspect(capture, location_of(undo->offset), undo->old);
+    const Undo *const last_undo = m->memory.log.items + m->memory.log.count;
+    for (const Undo *undo = m->memory.log.items; undo != last_undo; undo++) {
+        suspect(&suspects, location_of(undo->offset), undo->old);
     }
-    for (uint32_t i = first; i < checkpoint->changes; i++) {
-        const Change *change = &timeline->changes.items[i];
-        suspect(capture, location_of(change->offset), memory_word(&m->memory, change->offset));
-        capture->scratch[location_of(change->offset)].expected ^= change->bits;
+    for (; change != last_change; change++) {
+        suspect(&suspects, location_of(change->offset), memory_word(&m->memory, change->offset))
+            ->expected ^= change->bits;
     }
+    capture->differences.count = 0;
+    ARRAY_RESERVE(&capture->differences, suspects.count + more);
+    return suspects;
 }
 
-static void keep_differing(Capture *capture, const Machine *m)
+static inline void add_uniform(Capture *capture, const Machine *m, Suspects suspects)
 {
-    size_t kept = 0;
-    ARRAY_EACH (difference, &capture->differences) {
-        if (!difference->lanes) {
-            const uint32_t value = location_get(m, difference->location);
-            difference->bytes =
-                nonzero_bytes(value ^ capture->scratch[difference->location].expected);
-            difference->value = value;
+    Difference *next = capture->differences.items + capture->differences.count;
+    for (uint32_t i = 0; i < suspects.count; i++) {
+        const uint32_t location = suspects.locations[i];
+        const uint32_t value = location_get(m, location);
+        const uint32_t bits = value ^ suspects.scratch[location].expected;
+        if (bits) {
+            *next++ = (Difference){location, nonzero_bytes(bits), value, 0, NULL};
         }
-        capture->differences.items[kept] = *difference;
-        kept += difference->bytes != 0;
     }
-    capture->differences.count = kept;
+    capture->differences.count = (size_t)(next - capture->differences.items);
 }
 
 void capture_machine(Capture *capture, const Machine *m, uint32_t from, uint32_t to)
 {
-    list_suspects(capture, m, from, to, 0);
-    keep_differing(capture, m);
+    add_uniform(capture, m, list_suspects(capture, m, from, to, 0));
 }
 
 void capture_lanes(Capture *capture, const Machine *m, uint32_t from, uint32_t to,
                    const Differences *columns, const LaneKernels *kernels, size_t lanes)
 {
-    list_suspects(capture, m, from, to, columns->count);
+    Suspects suspects = list_suspects(capture, m, from, to, columns->count);
     ARRAY_EACH (column, columns) {
-        suspect(capture, column->location, location_get(m, column->location));
-        Difference *difference = find(capture, column->location);
-        difference->lanes = column->lanes;
-        difference->bytes = nonzero_bytes(
-            kernels->differing(column->lanes, capture->scratch[column->location].expected, lanes));
+        const uint32_t machines = location_get(m, column->location);
+        Scratch *scratch = suspect(&suspects, column->location, machines);
+        const uint32_t bytes =
+            nonzero_bytes(kernels->differing(column->lanes, scratch->expected, lanes));
+        if (bytes) {
+            ARRAY_PUSH(&capture->differences,
+                       (Difference){column->location, bytes, 0, 0, column->lanes});
+        }
+        scratch->expected = machines; /* so that it is not listed again */
     }
-    keep_differing(capture, m);
+    add_uniform(capture, m, suspects);
 }
 
 bool capture_equals(Capture *capture, const Group *group)

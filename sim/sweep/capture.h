@@ -6,12 +6,13 @@
 
 typedef struct {
     uint32_t expected;
-    uint32_t place; /* among the differences, if that one names this location */
+    uint32_t place; /* in a list, if that entry names this location */
 } Scratch;
 
 typedef struct {
     const Timeline *timeline;
     Scratch *scratch; /* by location */
+    Words suspects;
     Differences differences;
 } Capture;
 

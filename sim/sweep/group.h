@@ -28,7 +28,7 @@ static inline void location_set(Machine *m, uint32_t location, uint32_t mask, ui
 {
     if (location < CPU_WORDS) {
         m->state.cpu.word[location] = (m->state.cpu.word[location] & ~mask) | (value & mask);
-    } else if ((location_get(m, location) ^ value) & mask) {
+    } else {
         memory_store_bits(&m->memory, location_offset(location), mask, value);
     }
 }

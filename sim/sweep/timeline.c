@@ -169,6 +169,7 @@ static void record_run(Recorder *recorder)
     const State *state = &m->state;
     const uint32_t least_steps = 1 + (timeline->reference->steps >> MOST_CHECKPOINTS_BITS);
     add_checkpoint(recorder);
+    ARRAY_PUSH(&timeline->by_step, 0);
     while (!state->stop) {
         record_step(recorder);
         const bool transferred = state->reads > timeline->after_read.count ||
@@ -186,6 +187,8 @@ static void record_run(Recorder *recorder)
         if (is_due) {
             add_checkpoint(recorder);
         }
+        extend_to(&timeline->by_step, (uint32_t)(state->steps / INTERVAL_STEPS + 1),
+                  (uint32_t)timeline->checkpoints.count - 1);
     }
     ARRAY_EACH (output, &m->firmware->outputs) {
         const uint32_t offset = memory_offset(&m->memory, (uint32_t)output->address);
@@ -244,6 +247,7 @@ void timeline_free(Timeline *timeline)
         ARRAY_FREE(&timeline->changes);
         ARRAY_FREE(&timeline->after_read);
         ARRAY_FREE(&timeline->after_write);
+        ARRAY_FREE(&timeline->by_step);
         ARRAY_FREE(&timeline->tracks);
         free(timeline->track_of);
         free(timeline->events);
@@ -251,12 +255,13 @@ void timeline_free(Timeline *timeline)
     }
 }
 
-uint32_t timeline_checkpoint_at(const Timeline *timeline, uint32_t step)
+uint32_t timeline_checkpoint_at(const Timeline *timeline, uint64_t step)
 {
-    size_t low = 0;
-    for (size_t high = timeline->checkpoints.count; high - low > 1;) {
-        const size_t middle = (low + high) / 2;
-        *(timeline->checkpoints.items[middle].step <= step ? &low : &high) = middle;
+    uint32_t last =
+        timeline->by_step.items[MIN_OF(step / INTERVAL_STEPS, timeline->by_step.count - 1)];
+    while (last + 1 < timeline->checkpoints.count &&
+           timeline->checkpoints.items[last + 1].step <= step) {
+        last++;
     }
-    return (uint32_t)low;
+    return last;
 }

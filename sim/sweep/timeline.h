@@ -42,6 +42,7 @@ typedef struct {
     ARRAY(Checkpoint) checkpoints;
     ARRAY(Change) changes;
     Words after_read, after_write; /* by transfer: the checkpoint that ends its step, if any */
+    Words by_step;                 /* timeline_checkpoint_at, for every 16th step */
     uint32_t locations;
     uint32_t *track_of; /* by location; track 0 has no events */
     ARRAY(Track) tracks;
@@ -52,4 +53,4 @@ Timeline *timeline_record(const Reference *reference);
 void timeline_free(Timeline *timeline); /* accepts NULL */
 
 /* The last checkpoint that has made at most this many steps. */
-uint32_t timeline_checkpoint_at(const Timeline *timeline, uint32_t step);
+uint32_t timeline_checkpoint_at(const Timeline *timeline, uint64_t step);

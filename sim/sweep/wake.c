@@ -7,7 +7,12 @@ enum { MOST_EVENTS_SEARCHED = 64 };
 
 void waker_init(Waker *waker, const Timeline *timeline)
 {
-    *waker = (Waker){timeline, alloc_zeroed(timeline->tracks.count, sizeof(uint32_t)), {{0}}};
+    const Reference *reference = timeline->reference;
+    *waker = (Waker){.timeline = timeline,
+                     .recent = alloc_zeroed(timeline->tracks.count, sizeof(uint32_t))};
+    ARRAY_EACH (quiet, &reference->longest_quiet) {
+        waker->has_long_quiet |= *quiet >= reference->limits.hang_steps;
+    }
 }
 
 void waker_free(Waker *waker)
@@ -81,13 +86,15 @@ static void drop_overwritten(const Timeline *timeline, Differences *differences,
     size_t kept = 0;
     ARRAY_EACH (difference, differences) {
         const Track *track = &timeline->tracks.items[timeline->track_of[difference->location]];
-        const Event *event = timeline->events + track->first + difference->event;
-        for (const Event *last = event + MOST_EVENTS_SEARCHED;
-             difference->bytes && event->interval < due && event < last; event++) {
-            difference->bytes &= ~(uint32_t)event->writes;
+        const Event *events = timeline->events + track->first + difference->event;
+        uint32_t bytes = difference->bytes;
+        for (size_t i = 0; bytes && events[i].interval < due && i < MOST_EVENTS_SEARCHED; i++) {
+            bytes &= ~(uint32_t)events[i].writes;
         }
-        differences->items[kept] = *difference;
-        kept += difference->bytes != 0;
+        if (bytes) {
+            differences->items[kept] = *difference;
+            differences->items[kept++].bytes = bytes;
+        }
     }
     differences->count = kept;
 }
@@ -123,7 +130,10 @@ static uint32_t lead_due(Waker *waker, uint32_t from, int32_t lead)
     const uint32_t writes = timeline->checkpoints.items[from].writes;
     const uint32_t never = (uint32_t)reference->writes.count + 1;
     SafeLead *safe = &waker->leads[(uint32_t)lead % LEAD_MEMORIES];
-    if (safe->lead != lead || writes > safe->until) {
+    if (lead > 0 && !waker->has_long_quiet && reference->limits.hang_reads) {
+        /* Then only the write too many can matter. */
+        *safe = (SafeLead){lead, writes, never - 1 - (uint32_t)lead};
+    } else if (safe->lead != lead || writes > safe->until) {
         *safe = (SafeLead){lead, writes, first_unsafe(reference, writes, never, lead)};
     } else if (writes < safe->from) {
         const uint32_t unsafe = first_unsafe(reference, writes, safe->from, lead);

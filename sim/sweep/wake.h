@@ -13,7 +13,8 @@ typedef struct {
 
 typedef struct {
     const Timeline *timeline;
-    uint32_t *recent; /* by track: the event that the last search found */
+    uint32_t *recent;    /* by track: the event that the last search found */
+    bool has_long_quiet; /* a stretch without MMIO that is longer than the least hang limit */
     SafeLead leads[LEAD_MEMORIES];
 } Waker;
 

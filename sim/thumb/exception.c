@@ -44,6 +44,43 @@ static bool read_site(Machine *m, uint32_t address, uint32_t *value)
     return done;
 }
 
+static bool read_frame(Machine *m, uint32_t frame, uint32_t *words, uint32_t count)
+{
+    if (m->flip.kind != FLIP_FRAME && !m->observer &&
+        memory_allows(&m->memory, frame, 4 * count, PAGE_READ)) {
+        memcpy(words, m->memory.bytes + memory_offset(&m->memory, frame), count * sizeof *words);
+        return true;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (!read_site(m, frame + 4 * i, &words[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool write_frame(Machine *m, uint32_t frame, const uint32_t *words, uint32_t count)
+{
+    Memory *memory = &m->memory;
+    if (!m->observer && memory_allows(memory, frame, 4 * count, PAGE_PLAIN_WRITE)) {
+        const uint32_t offset = memory_offset(memory, frame);
+        ARRAY_RESERVE(&memory->log, memory->log.count + count);
+        Undo *undo = memory->log.items + memory->log.count;
+        for (uint32_t i = 0; i < count; i++) {
+            undo[i] = (Undo){offset + 4 * i, memory_word(memory, offset + 4 * i)};
+        }
+        memory->log.count += count;
+        memcpy(memory->bytes + offset, words, count * sizeof *words);
+        return true;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (!bus_write(m, frame + 4 * i, 4, words[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool push_frame(Machine *m)
 {
     Cpu *cpu = &m->state.cpu;
@@ -52,13 +89,15 @@ static bool push_frame(Machine *m)
         (cpu->r[REG_SP] & 4) && (has_float || (system_get(m, SYSTEM_CCR) & CCR_ALIGN_STACK));
     const uint32_t frame =
         cpu->r[REG_SP] - (has_float ? FLOAT_FRAME_SIZE : BASIC_FRAME_SIZE) - (pads ? 4 : 0);
-    for (uint32_t i = 0; i < (has_float ? FRAME_FLOAT_WORDS : FRAME_BASIC_WORDS); i++) {
-        const uint32_t value = i == FRAME_PC     ? cpu->r[REG_PC] & ~1U
-                               : i == FRAME_XPSR ? cpu_xpsr(cpu) | (pads ? XPSR_PADDED : 0U)
-                                                 : cpu->word[exception_frame_registers[i]];
-        if (!bus_write(m, frame + 4 * i, 4, value)) {
-            return false;
-        }
+    const uint32_t count = has_float ? FRAME_FLOAT_WORDS : FRAME_BASIC_WORDS;
+    uint32_t words[FRAME_FLOAT_WORDS];
+    for (uint32_t i = 0; i < count; i++) {
+        words[i] = cpu->word[exception_frame_registers[i]];
+    }
+    words[FRAME_PC] &= ~1U;
+    words[FRAME_XPSR] = cpu_xpsr(cpu) | (pads ? XPSR_PADDED : 0U);
+    if (!write_frame(m, frame, words, count)) {
+        return false;
     }
     cpu->r[REG_SP] = frame;
     cpu->r[REG_LR] = RETURN_FIXED_BITS | (has_float ? 0U : RETURN_BASIC_FRAME) |
@@ -139,13 +178,16 @@ void exception_return(Machine *m)
     cpu->exclusive = false;
     cpu_select_stack(cpu, code & RETURN_TO_PSP);
 
-    uint32_t xpsr = 0;
-    for (uint32_t i = 0; i < (has_float ? FRAME_FLOAT_WORDS : FRAME_BASIC_WORDS); i++) {
-        uint32_t *into = i == FRAME_XPSR ? &xpsr : &cpu->word[exception_frame_registers[i]];
-        if (!read_site(m, cpu->r[REG_SP] + 4 * i, into)) {
-            return;
-        }
+    const uint32_t count = has_float ? FRAME_FLOAT_WORDS : FRAME_BASIC_WORDS;
+    uint32_t words[FRAME_FLOAT_WORDS];
+    if (!read_frame(m, cpu->r[REG_SP], words, count)) {
+        return;
     }
+    /* The xPSR lands on the flags, which restore_xpsr then sets. */
+    for (uint32_t i = 0; i < count; i++) {
+        cpu->word[exception_frame_registers[i]] = words[i];
+    }
+    const uint32_t xpsr = words[FRAME_XPSR];
     cpu->fpscr &= FPSCR_WRITABLE;
     cpu->r[REG_SP] += has_float ? FLOAT_FRAME_SIZE : BASIC_FRAME_SIZE;
     if ((xpsr & XPSR_PADDED) && (has_float || (system_get(m, SYSTEM_CCR) & CCR_ALIGN_STACK))) {

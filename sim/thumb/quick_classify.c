@@ -130,6 +130,11 @@ static uint32_t form_of(const Machine *m, const Insn *insn, uint32_t address, bo
         return QUICK_IT;
     case OP_NOP:
         return QUICK_NOP;
+    case OP_MRS:
+        return QUICK_REGISTERS;
+    case OP_MSR:
+    case OP_CPS:
+        return QUICK_SPECIAL;
     case OP_DIV:
         return QUICK_DIV;
     default:

@@ -60,6 +60,7 @@
     X(NOP, true)                                                                                   \
     X(REGISTERS, call_handler(h, i, false))                                                        \
     X(REGISTERS_IN_IT, call_handler(h, i, true))                                                   \
+    X(SPECIAL, set_special(h, i))                                                                  \
     X(DIV, h->cpu->r[i->rm] != 0 && call_handler(h, i, false))                                     \
     X(FLOAT, thumb_float_is_ready(h->m) && call_handler(h, i, false))
 

@@ -70,6 +70,17 @@ ALWAYS_INLINE bool call_handler(Hot *h, const Insn *i, bool in_it)
     return true;
 }
 
+/* While nothing is pending, no change of a mask can let an exception in. */
+ALWAYS_INLINE bool set_special(Hot *h, const Insn *i)
+{
+    if (memory_word(&h->m->memory, 4 * NVIC_PENDING)) {
+        return false;
+    }
+    thumb_handlers[i->op](h->m, i);
+    h->m->state.must_poll = false;
+    return true;
+}
+
 ALWAYS_INLINE bool passes(const Hot *h, const Insn *i, uint32_t even_condition)
 {
     return cpu_passes(h->cpu, even_condition) != (i->variant & 1);

@@ -30,6 +30,13 @@ typedef struct {
     uint32_t op; /* a LaneOp on a and b, or bit b.all of a */
 } LazyFlag;
 
+enum { KNOWN_EFFECTS = 2048 };
+typedef struct {
+    Insn insn;
+    Effects effects;
+    bool in_it;
+} KnownEffects;
+
 struct Pack {
     Machine *m;
     Lineage *lineage;
@@ -52,6 +59,7 @@ struct Pack {
     uint32_t calm_steps;
     ARRAY(Split) splits;
     Differences sealed;
+    KnownEffects known_effects[KNOWN_EFFECTS]; /* by address */
     bool has_wrong_writes;
     alignas(4 * LANE_BLOCK) uint32_t wrong_writes[PACK_LANES]; /* nonzero in lanes that made one */
     alignas(4 * LANE_BLOCK) uint32_t doubts[PACK_LANES];       /* zero between steps */

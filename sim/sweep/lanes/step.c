@@ -107,10 +107,20 @@ static bool plan_condition(Pack *pack, const Insn *insn, uint8_t it, Plan *plan)
     return agree_on_condition(pack, condition, passing);
 }
 
+static inline Effects effects_of(Pack *pack, const Insn *insn, bool in_it)
+{
+    KnownEffects *known =
+        &pack->known_effects[(pack->m->pc / 2 + (in_it ? KNOWN_EFFECTS / 2 : 0)) % KNOWN_EFFECTS];
+    if (memcmp(&known->insn, insn, sizeof *insn) != 0 || known->in_it != in_it) {
+        *known = (KnownEffects){*insn, thumb_effects(insn, in_it), in_it};
+    }
+    return known->effects;
+}
+
 static bool plan_step(Pack *pack, const Insn *insn, Plan *plan)
 {
     const Cpu *cpu = &pack->m->state.cpu;
-    plan->effects = thumb_effects(insn, cpu->it);
+    plan->effects = effects_of(pack, insn, cpu->it);
     plan->passing = NULL;
     plan->kind = PLAN_MACHINE;
     if (!plan_condition(pack, insn, cpu->it, plan)) {
@@ -152,7 +162,7 @@ static bool open_float_context(Pack *pack)
     return is_open;
 }
 
-static void execute(Pack *pack, const Insn *insn, const Plan *plan)
+static inline void execute(Pack *pack, const Insn *insn, const Plan *plan)
 {
     if (plan->kind == PLAN_ACCESS) {
         lanes_access(pack, insn, plan->effects, &plan->access);
@@ -197,12 +207,22 @@ static PackStatus step(Pack *pack)
     if (!plan_step(pack, &insn, &plan)) {
         return PACK_GONE;
     }
-    machine_begin_step(m, &insn);
-    if (plan.kind != PLAN_SKIP && machine_admits(m, &insn) &&
-        (!(insn.flags & INSN_FLOAT) || thumb_float_is_ready(m) || open_float_context(pack))) {
-        (plan.passing ? execute_where_passing : execute)(pack, &insn, &plan);
+    machine_count_step(m);
+    machine_move_past(m, &insn);
+    const bool is_suspect =
+        !(m->it_before ? insn.quick_in_it && !(insn.flags & INSN_BRANCH) : insn.quick);
+    if (is_suspect) {
+        m->encoding = machine_encoding(m);
     }
-    if (!lanes_end_step(pack, &insn)) {
+    if (plan.kind != PLAN_SKIP && (!is_suspect || machine_admits(m, &insn)) &&
+        (!(insn.flags & INSN_FLOAT) || thumb_float_is_ready(m) || open_float_context(pack))) {
+        if (plan.passing) {
+            execute_where_passing(pack, &insn, &plan);
+        } else {
+            execute(pack, &insn, &plan);
+        }
+    }
+    if (!machine_ends_quietly(m, &insn) && !lanes_end_step(pack, &insn)) {
         return PACK_GONE;
     }
     if (pack->temporaries.count) {
