@@ -9,7 +9,12 @@ typedef int32_t Signed __attribute__((vector_size(4 * LANE_WIDTH)));
 typedef float Floats __attribute__((vector_size(4 * LANE_WIDTH)));
 
 #define INLINE static inline __attribute__((always_inline))
-#define BLOCKS (count / LANE_WIDTH)
+/* Counts are whole blocks, so a turn of a loop can do a block, whatever the width. */
+#define EACH_VECTOR(index)                                                                         \
+    for (size_t first_of_block = 0; first_of_block < count / LANE_WIDTH;                           \
+         first_of_block += LANE_BLOCK / LANE_WIDTH)                                                \
+        for (size_t index = first_of_block; index < first_of_block + LANE_BLOCK / LANE_WIDTH;      \
+             index++)
 
 /* An operand without lanes is one vector, read again and again. */
 typedef struct {
@@ -23,9 +28,9 @@ INLINE Reader reader(LaneOperand operand, Bits *room)
     return operand.lanes ? (Reader){(const Bits *)operand.lanes, SIZE_MAX} : (Reader){room, 0};
 }
 
-INLINE Bits at(Reader from, size_t block)
+INLINE Bits at(Reader from, size_t vector)
 {
-    return from.vectors[block & from.index_mask];
+    return from.vectors[vector & from.index_mask];
 }
 
 INLINE uint32_t any_bits(Bits bits)
@@ -54,10 +59,10 @@ INLINE Bits mix(Bits hash, Bits value)
         Bits room[2];                                                                              \
         const Reader firsts = reader(first, &room[0]);                                             \
         const Reader seconds = reader(second, &room[1]);                                           \
-        for (size_t block = 0; block < BLOCKS; block++) {                                          \
-            const Bits a = at(firsts, block);                                                      \
-            const Bits b = at(seconds, block);                                                     \
-            ((Bits *)out)[block] = (result);                                                       \
+        EACH_VECTOR (vector) {                                                                     \
+            const Bits a = at(firsts, vector);                                                     \
+            const Bits b = at(seconds, vector);                                                    \
+            ((Bits *)out)[vector] = (result);                                                      \
         }                                                                                          \
     }
 
@@ -82,18 +87,18 @@ static void insert(uint32_t *out, LaneOperand into, LaneOperand from, uint32_t r
     Bits room[2];
     const Reader kept = reader(into, &room[0]);
     const Reader moved = reader(from, &room[1]);
-    for (size_t block = 0; block < BLOCKS; block++) {
-        const Bits bits = at(moved, block);
+    EACH_VECTOR (vector) {
+        const Bits bits = at(moved, vector);
         const Bits rotated = bits << (rotation & 31) | bits >> ((0 - rotation) & 31);
-        ((Bits *)out)[block] = (at(kept, block) & ~mask) | (rotated & mask);
+        ((Bits *)out)[vector] = (at(kept, vector) & ~mask) | (rotated & mask);
     }
 }
 
 static void signed_field(uint32_t *out, const uint32_t *from, uint32_t left, uint32_t right,
                          size_t count)
 {
-    for (size_t block = 0; block < BLOCKS; block++) {
-        ((Bits *)out)[block] = (Bits)((Signed)(((const Bits *)from)[block] << left) >> right);
+    EACH_VECTOR (vector) {
+        ((Bits *)out)[vector] = (Bits)((Signed)(((const Bits *)from)[vector] << left) >> right);
     }
 }
 
@@ -103,9 +108,9 @@ static void choose(uint32_t *out, const uint32_t *condition, LaneOperand yes, La
     Bits room[2];
     const Reader yeses = reader(yes, &room[0]);
     const Reader noes = reader(no, &room[1]);
-    for (size_t block = 0; block < BLOCKS; block++) {
-        ((Bits *)out)[block] =
-            pick(((const Bits *)condition)[block] != 0, at(yeses, block), at(noes, block));
+    EACH_VECTOR (vector) {
+        ((Bits *)out)[vector] =
+            pick(((const Bits *)condition)[vector] != 0, at(yeses, vector), at(noes, vector));
     }
 }
 
@@ -113,22 +118,22 @@ static void choose(uint32_t *out, const uint32_t *condition, LaneOperand yes, La
 static void look_up(uint32_t *out, const uint8_t *bytes, const uint32_t *addresses, uint32_t bias,
                     uint32_t mask, size_t count)
 {
-    for (size_t block = 0; block < BLOCKS; block++) {
+    EACH_VECTOR (vector) {
         Bits words;
         for (size_t lane = 0; lane < LANE_WIDTH; lane++) {
             uint32_t word;
-            memcpy(&word, bytes + (addresses[block * LANE_WIDTH + lane] + bias), sizeof word);
+            memcpy(&word, bytes + (addresses[vector * LANE_WIDTH + lane] + bias), sizeof word);
             words[lane] = word;
         }
-        ((Bits *)out)[block] = words & mask;
+        ((Bits *)out)[vector] = words & mask;
     }
 }
 
 static uint32_t differing(const uint32_t *lanes, uint32_t value, size_t count)
 {
     Bits bits = {0};
-    for (size_t block = 0; block < BLOCKS; block++) {
-        bits |= ((const Bits *)lanes)[block] ^ value;
+    EACH_VECTOR (vector) {
+        bits |= ((const Bits *)lanes)[vector] ^ value;
     }
     return any_bits(bits);
 }
@@ -199,9 +204,9 @@ INLINE Bits truncated(Bits bits)
         const Reader from[] = {reader(operands[0], &room[0]), reader(operands[1], &room[1]),       \
                                reader(operands[2], &room[2])};                                     \
         Signed any = {0};                                                                          \
-        for (size_t block = 0; block < BLOCKS; block++) {                                          \
+        EACH_VECTOR (vector) {                                                                     \
             FLOAT_OPERANDS;                                                                        \
-            const Bits r = ((Bits *)out)[block] = (Bits)(result);                                  \
+            const Bits r = ((Bits *)out)[vector] = (Bits)(result);                                 \
             (void)r;                                                                               \
             any |= (suspect);                                                                      \
         }                                                                                          \
@@ -209,20 +214,20 @@ INLINE Bits truncated(Bits bits)
             return false;                                                                          \
         }                                                                                          \
         any = (Signed){0};                                                                         \
-        for (size_t block = 0; block < BLOCKS; block++) {                                          \
+        EACH_VECTOR (vector) {                                                                     \
             FLOAT_OPERANDS;                                                                        \
-            const Bits r = ((Bits *)out)[block];                                                   \
+            const Bits r = ((Bits *)out)[vector];                                                  \
             const Signed doubt = (suspect) & ~(is_zero(r) & (exact));                              \
-            ((Bits *)doubts)[block] |= (Bits)doubt;                                                \
+            ((Bits *)doubts)[vector] |= (Bits)doubt;                                               \
             any |= doubt;                                                                          \
         }                                                                                          \
         return any_bits((Bits)any);                                                                \
     }
 
 #define FLOAT_OPERANDS                                                                             \
-    const Floats a = (Floats)at(from[0], block);                                                   \
-    const Floats b = (Floats)at(from[1], block);                                                   \
-    const Floats c = (Floats)at(from[2], block);                                                   \
+    const Floats a = (Floats)at(from[0], vector);                                                  \
+    const Floats b = (Floats)at(from[1], vector);                                                  \
+    const Floats c = (Floats)at(from[2], vector);                                                  \
     (void)a, (void)b, (void)c
 
 FLOATING(float_sum, a + b, is_unusual(r), -1)

@@ -145,11 +145,12 @@ static void sleep_alone(Sweep *sweep, uint32_t node, Pace pace, uint32_t checkpo
     Group *twin = hash ? agenda_find_twin(&sweep->agenda, capture, hash, due, lead) : NULL;
     if (twin) {
         /* More twins are likely to come, and they can find it only while it sleeps alone. */
-        twin->nodes[0] = lineage_join(&sweep->lineage, twin->nodes[0], node);
+        twin->node = lineage_join(&sweep->lineage, twin->node, node);
         twin->pace = (Pace){.stride = 1};
         return;
     }
-    Group *group = group_new(&capture->differences, &node, (const uint32_t[]){0}, 1);
+    Group *group = group_new(&capture->differences);
+    group->node = node;
     group->hash = hash;
     group->due = due;
     group->write_lead = lead;
@@ -256,30 +257,38 @@ static void resume(Sweep *sweep, const Split *split)
     sweep->machine.pc = split->pc;
 }
 
+static void run_split_lanes(Sweep *sweep, const Split *split)
+{
+    for (uint32_t lane = 0; lane < split->group->lanes; lane++) {
+        const uint32_t node = group_node(split->group, lane);
+        if (node == NO_NODE) {
+            continue;
+        }
+        resume(sweep, split);
+        group_apply_lane(split->group, lane, &sweep->machine);
+        if (split->in_step) {
+            machine_end_step(&sweep->machine, &split->insn);
+        }
+        burst_alone(sweep, node, (Pace){.stride = MEETING_STRIDE, .wakes = VETERAN_WAKES});
+    }
+    group_free(split->group, &sweep->pool);
+}
+
 void burst_pack(Sweep *sweep, Pace pace)
 {
-    Machine *m = &sweep->machine;
     if (pack_depart(sweep->pack, NULL)) {
         run_pack(sweep, pace);
     }
     /* The latest split comes first, since the undo log can only go back. */
-    for (Split split; pack_take_split(sweep->pack, &split); free(split.group)) {
-        if (split.stay_together) {
-            resume(sweep, &split);
-            pack_board(sweep->pack, split.group);
-            if (pack_depart(sweep->pack, &split)) {
-                run_pack(sweep, pace);
-            }
+    for (Split split; pack_take_split(sweep->pack, &split);) {
+        if (!split.stay_together) {
+            run_split_lanes(sweep, &split);
             continue;
         }
-        for (uint32_t lane = 0; lane < split.group->lanes; lane++) {
-            resume(sweep, &split);
-            group_apply_lane(split.group, lane, m);
-            if (split.in_step) {
-                machine_end_step(m, &split.insn);
-            }
-            burst_alone(sweep, split.group->nodes[lane],
-                        (Pace){.stride = MEETING_STRIDE, .wakes = VETERAN_WAKES});
+        resume(sweep, &split);
+        pack_board(sweep->pack, &split.group, 1);
+        if (pack_depart(sweep->pack, &split)) {
+            run_pack(sweep, pace);
         }
     }
 }

@@ -90,17 +90,18 @@ void capture_machine(Capture *capture, const Machine *m, uint32_t from, uint32_t
 }
 
 void capture_lanes(Capture *capture, const Machine *m, uint32_t from, uint32_t to,
-                   const Differences *columns, const LaneKernels *kernels, size_t lanes)
+                   const Differences *columns, const LaneKernels *kernels, uint32_t width)
 {
     Suspects suspects = list_suspects(capture, m, from, to, columns->count);
     ARRAY_EACH (column, columns) {
         const uint32_t machines = location_get(m, column->location);
         Scratch *scratch = suspect(&suspects, column->location, machines);
+        Column *values = column->column;
         const uint32_t bytes =
-            nonzero_bytes(kernels->differing(column->lanes, scratch->expected, lanes));
+            nonzero_bytes(column_differing(values, scratch->expected, kernels, width));
         if (bytes) {
-            ARRAY_PUSH(&capture->differences,
-                       (Difference){column->location, bytes, 0, 0, column->lanes});
+            ARRAY_PUSH(&capture->differences, (Difference){column->location, bytes, values->first,
+                                                           0, values->spread ? values : NULL});
         }
         scratch->expected = machines; /* so that it is not listed again */
     }
@@ -116,10 +117,10 @@ bool capture_equals(Capture *capture, const Group *group)
         capture->scratch[capture->differences.items[place].location].place = place;
     }
     for (size_t i = 0; i < group->row_count; i++) {
-        const GroupRow *row = group_row(group, i);
+        const Difference *row = &group->rows[i];
         const Difference *difference = find(capture, row->location);
-        if (!difference || bytes_mask(difference->bytes) != row->mask ||
-            ((difference->value ^ row->values[0]) & row->mask)) {
+        if (!difference || difference->bytes != row->bytes ||
+            ((difference->value ^ row->value) & bytes_mask(row->bytes))) {
             return false;
         }
     }

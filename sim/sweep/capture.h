@@ -25,7 +25,7 @@ void capture_machine(Capture *capture, const Machine *m, uint32_t from, uint32_t
 
 /* Likewise for lanes: `columns` stand in for the machine's own values. */
 void capture_lanes(Capture *capture, const Machine *m, uint32_t from, uint32_t to,
-                   const Differences *columns, const LaneKernels *kernels, size_t lanes);
+                   const Differences *columns, const LaneKernels *kernels, uint32_t width);
 
 /* Whether a group of one lane has just these differences. */
 bool capture_equals(Capture *capture, const Group *group);

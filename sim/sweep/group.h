@@ -2,6 +2,7 @@
  * state. Each run is a lane; most groups have one. */
 #pragma once
 #include "sim/machine.h"
+#include "sim/sweep/column.h"
 
 /* A location is a word of the state: a word of the Cpu or, after those, of the memory arena.
  * A set of its bytes has a bit for each. */
@@ -44,12 +45,18 @@ static inline uint32_t nonzero_bytes(uint32_t word)
     return (tops >> 7) * 0x01020408U >> 24;
 }
 
+/* The other bytes of its values mean nothing. */
 typedef struct {
     uint32_t location, bytes;
-    uint32_t value;        /* in every lane, unless */
-    uint32_t event;        /* for wake.c */
-    const uint32_t *lanes; /* this is not NULL */
+    uint32_t value; /* in every lane, unless there is a column */
+    uint32_t event; /* for wake.c */
+    Column *column;
 } Difference;
+
+static inline uint32_t difference_in_lane(const Difference *difference, uint32_t lane)
+{
+    return difference->column ? difference->column->lanes[lane] : difference->value;
+}
 
 typedef ARRAY(Difference) Differences;
 
@@ -65,22 +72,24 @@ struct Group {
     uint32_t hash;
     uint32_t due;       /* the checkpoint whose interval first reads a difference */
     int32_t write_lead; /* its count of MMIO writes, less the reference's */
-    uint32_t lanes, row_count;
     Pace pace;
-    uint32_t nodes[]; /* of the lineage, by lane; then the rows */
+    uint32_t lanes, runs; /* a spare lane has no run, and NO_NODE */
+    uint32_t node;        /* of the lineage, unless there is a column of them */
+    Column *nodes;
+    uint8_t common_flags; /* with a column of nodes: some that they all have */
+    uint8_t sleeps;
+    uint32_t row_count;
+    Difference rows[];
 };
 
-typedef struct {
-    uint32_t location, mask;
-    uint32_t values[]; /* by lane; the bits outside the mask mean nothing */
-} GroupRow;
+#define NO_NODE UINT32_MAX
 
-static inline GroupRow *group_row(const Group *group, size_t row)
+static inline uint32_t group_node(const Group *group, uint32_t lane)
 {
-    return (GroupRow *)(group->nodes + group->lanes + row * (2 + (size_t)group->lanes));
+    return group->nodes ? group->nodes->lanes[lane] : group->node;
 }
 
-/* Of the chosen lanes, in rising order. Free it with free. */
-Group *group_new(const Differences *differences, const uint32_t *nodes, const uint32_t *chosen,
-                 uint32_t chosen_count);
+/* Of one lane. It does not hold the columns yet. */
+Group *group_new(const Differences *differences);
+void group_free(Group *group, ColumnPool *pool);
 void group_apply_lane(const Group *group, uint32_t lane, Machine *m);

@@ -25,6 +25,7 @@ struct Sweep {
     Capture capture;
     Waker waker;
     Agenda agenda;
+    ColumnPool pool;
     Pack *pack; /* NULL without lanes */
     ARRAY(Candidate) candidates;
     EngineWork work;

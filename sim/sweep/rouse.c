@@ -31,11 +31,13 @@ void sweep_reset_machine(Sweep *sweep, int32_t write_lead)
 static void run_each_lane(Sweep *sweep, Group *group)
 {
     for (uint32_t lane = 0; lane < group->lanes; lane++) {
-        sweep_reset_machine(sweep, group->write_lead);
-        group_apply_lane(group, lane, &sweep->machine);
-        burst_alone(sweep, group->nodes[lane], group->pace);
+        if (group_node(group, lane) != NO_NODE) {
+            sweep_reset_machine(sweep, group->write_lead);
+            group_apply_lane(group, lane, &sweep->machine);
+            burst_alone(sweep, group_node(group, lane), group->pace);
+        }
     }
-    free(group);
+    group_free(group, &sweep->pool);
 }
 
 static bool steers(const Timeline *timeline, uint32_t location)
@@ -52,9 +54,10 @@ static uint64_t packing_key(const Timeline *timeline, const Group *group)
 {
     uint64_t sum = 0;
     for (size_t i = 0; i < group->row_count; i++) {
-        const GroupRow *row = group_row(group, i);
+        const Difference *row = &group->rows[i];
         if (steers(timeline, row->location)) {
-            sum += random_mix((uint64_t)row->location << 32 | (row->values[0] & row->mask));
+            sum += random_mix((uint64_t)row->location << 32 |
+                              (difference_in_lane(row, 0) & bytes_mask(row->bytes)));
         }
     }
     return (uint64_t)(uint32_t)group->write_lead << 32 | (uint32_t)sum;
@@ -74,13 +77,16 @@ static int compare_candidates(const void *left, const void *right)
  */
 static const Candidate *run_one_pack(Sweep *sweep, const Candidate *first, const Candidate *end)
 {
+    Group *groups[PACK_LANES];
+    groups[0] = first->group;
+    size_t count = 1;
     const Pace pace = first->group->pace;
-    sweep_reset_machine(sweep, first->group->write_lead);
-    pack_board(sweep->pack, first->group);
-    free(first->group);
-    while (end - 1 > first && pack_board(sweep->pack, end[-1].group)) {
-        free((--end)->group);
+    for (uint32_t lanes = first->group->lanes;
+         end - 1 > first && (lanes += end[-1].group->lanes) <= PACK_LANES;) {
+        groups[count++] = (--end)->group;
     }
+    sweep_reset_machine(sweep, first->group->write_lead);
+    pack_board(sweep->pack, groups, count);
     burst_pack(sweep, pace);
     return end;
 }
@@ -90,7 +96,7 @@ static void run_alike(Sweep *sweep, const Candidate *first, const Candidate *end
     for (; first < end; first++) {
         uint32_t lanes = 0;
         for (const Candidate *at = first; at < end && lanes < PACK_LEAST_LANES; at++) {
-            lanes += at->group->lanes;
+            lanes += at->group->runs;
         }
         if (lanes >= PACK_LEAST_LANES) {
             end = run_one_pack(sweep, first, end);
@@ -105,8 +111,8 @@ void sweep_rouse(Sweep *sweep)
     sweep->candidates.count = 0;
     for (Group *group = agenda_take(&sweep->agenda, sweep->position), *next; group; group = next) {
         next = group->next;
-        if (sweep->pack && (group->lanes > 1 || (group->pace.wakes >= VETERAN_WAKES &&
-                                                 group->row_count <= MOST_ROWS_IN_LANES))) {
+        if (sweep->pack && (group->nodes || (group->pace.wakes >= VETERAN_WAKES &&
+                                             group->row_count <= MOST_ROWS_IN_LANES))) {
             ARRAY_PUSH(&sweep->candidates, (Candidate){packing_key(sweep->timeline, group), group});
         } else {
             run_each_lane(sweep, group);

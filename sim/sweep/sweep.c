@@ -13,7 +13,8 @@ Sweep *sweep_new(const Timeline *timeline, bool shares, const LaneKernels *kerne
     capture_init(&sweep->capture, timeline);
     waker_init(&sweep->waker, timeline);
     agenda_init(&sweep->agenda, (uint32_t)timeline->checkpoints.count);
-    sweep->pack = kernels ? pack_new(&sweep->machine, &sweep->lineage, kernels) : NULL;
+    sweep->pack =
+        kernels ? pack_new(&sweep->machine, &sweep->lineage, &sweep->pool, kernels) : NULL;
     return sweep;
 }
 
@@ -21,6 +22,7 @@ void sweep_free(Sweep *sweep)
 {
     if (sweep) {
         pack_free(sweep->pack);
+        column_pool_free(&sweep->pool);
         agenda_free(&sweep->agenda);
         waker_free(&sweep->waker);
         capture_free(&sweep->capture);

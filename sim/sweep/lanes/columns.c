@@ -1,32 +1,9 @@
-/* Columns, their sharing, and the kernels that make new ones. */
+/* Which locations have which columns, and the kernels that make new ones. */
 #include "sim/sweep/lanes/internal.h"
-
-static inline void hold(Column *column)
-{
-    if (column) {
-        column->users++;
-    }
-}
-
-/* The latest column to be freed is the next to be used, while it is still in the cache. */
-static inline void release(Pack *pack, Column *column)
-{
-    if (column && --column->users == 0) {
-        column->next_free = pack->free_columns;
-        pack->free_columns = column;
-    }
-}
 
 Column *column_new(Pack *pack)
 {
-    Column *column = pack->free_columns;
-    if (column) {
-        pack->free_columns = column->next_free;
-    } else {
-        column = alloc_aligned(alignof(Column), sizeof *column);
-        ARRAY_PUSH(&pack->columns, column);
-    }
-    column->users = 1;
+    Column *column = column_take(pack->pool, pack->column_size);
     ARRAY_PUSH(&pack->temporaries, column);
     return column;
 }
@@ -34,7 +11,7 @@ Column *column_new(Pack *pack)
 void column_drop_temporaries(Pack *pack)
 {
     while (pack->temporaries.count) {
-        release(pack, pack->temporaries.items[--pack->temporaries.count]);
+        column_release(pack->pool, pack->temporaries.items[--pack->temporaries.count]);
     }
 }
 
@@ -44,13 +21,12 @@ void column_assign(Pack *pack, uint32_t location, Column *column)
     if (old == column) {
         return;
     }
-    hold(column);
-    release(pack, old);
+    column_hold(column);
+    column_release(pack->pool, old);
     pack->column_at[location] = column;
     if (location < CPU_WORDS) {
         pack->varying =
             (pack->varying & ~REGISTER_BIT(location)) | (column ? REGISTER_BIT(location) : 0);
-        pack->fpscr_is_checked &= location != REG_FPSCR;
         return;
     }
     pack->page_columns[location_offset(location) / MAP_PAGE] += (uint32_t)(!old - !column);
@@ -63,10 +39,10 @@ void column_assign(Pack *pack, uint32_t location, Column *column)
 void flag_assign(Pack *pack, uint32_t index, uint32_t op, Value a, Value b)
 {
     LazyFlag *flag = &pack->flags[index - REG_N];
-    hold(a.column);
-    hold(b.column);
-    release(pack, flag->a.column);
-    release(pack, flag->b.column);
+    column_hold(a.column);
+    column_hold(b.column);
+    column_release(pack->pool, flag->a.column);
+    column_release(pack->pool, flag->b.column);
     *flag = (LazyFlag){a, b, op};
     pack->varying =
         (pack->varying & ~REGISTER_BIT(index)) | (a.column || b.column ? REGISTER_BIT(index) : 0);

@@ -11,13 +11,9 @@ static bool suits_kernels(Pack *pack)
 {
     const uint32_t deciding = FLOAT_INEXACT | FLOAT_FLUSH_TO_ZERO | 3U << 22;
     const Value fpscr = value_at(pack, REG_FPSCR);
-    if (!fpscr.column) {
-        return (fpscr.all & deciding) == FLOAT_INEXACT;
-    }
-    pack->fpscr_is_checked =
-        pack->fpscr_is_checked ||
-        !(pack->kernels->differing(fpscr.column->lanes, FLOAT_INEXACT, pack->width) & deciding);
-    return pack->fpscr_is_checked;
+    return !(deciding & (fpscr.column ? column_differing(fpscr.column, FLOAT_INEXACT, pack->kernels,
+                                                         pack->width)
+                                      : fpscr.all ^ FLOAT_INEXACT));
 }
 
 static Value negated_if(Pack *pack, Value value, bool condition)
@@ -122,7 +118,5 @@ bool lanes_compute_float(Pack *pack, const Insn *insn, Effects effects)
     } else {
         column_assign(pack, index, result);
     }
-    /* Arithmetic only adds flags. */
-    pack->fpscr_is_checked = true;
     return true;
 }

@@ -119,7 +119,7 @@ static Trial try_ending(Pack *pack, const Insn *insn)
     if (unagreed) {
         return agree_on_location(pack, unagreed) ? TRIAL_AGAIN : TRIAL_GONE;
     }
-    const Column *stacked = has_popped ? pack->column_at[xpsr] : NULL;
+    Column *stacked = has_popped ? pack->column_at[xpsr] : NULL;
     if (xpsr_is_agreed(pack, stacked, location_get(m, xpsr))) {
         pack_dissolve(pack);
         return TRIAL_GONE;

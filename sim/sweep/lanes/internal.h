@@ -7,17 +7,6 @@
 #include "sim/thumb/effects.h"
 #include "sim/thumb/execute.h"
 
-#define NO_NODE UINT32_MAX
-
-/* Never changes once a step has made it, so a move only shares it. A spare lane, which has no node,
- * repeats some other, and so needs no special care. */
-typedef struct Column Column;
-struct Column {
-    alignas(4 * LANE_BLOCK) uint32_t lanes[PACK_LANES];
-    uint32_t users;
-    Column *next_free;
-};
-
 typedef struct {
     Column *column; /* NULL if every lane has `all` */
     uint32_t all;
@@ -40,9 +29,16 @@ typedef struct {
 struct Pack {
     Machine *m;
     Lineage *lineage;
+    ColumnPool *pool;
     const LaneKernels *kernels;
-    uint32_t width; /* lanes in use, spare ones included */
+
+    /* A spare lane has no node. It repeats some run, and so needs no special care. */
+    uint32_t runs, lanes; /* without and with the spare lanes among them */
+    uint32_t width;       /* those, in whole blocks */
+    uint32_t column_size;
     uint32_t nodes[PACK_LANES];
+    uint8_t common_flags; /* some that the lineage has for all of them */
+    uint8_t sleeps;
 
     uint64_t varying;   /* the registers and flags that have columns, as a set of effects.h */
     Column **column_at; /* by location */
@@ -50,10 +46,7 @@ struct Pack {
     Words listed;           /* the memory locations that have, or have had, columns */
     uint32_t *page_columns; /* by page of the arena */
     LazyFlag flags[4];
-    bool fpscr_is_checked; /* its column suits the kernels */
-
-    ARRAY(Column *) columns, temporaries;
-    Column *free_columns;
+    ARRAY(Column *) temporaries;
 
     const Insn *ending; /* the instruction that has run, while its step ends */
     uint32_t calm_steps;
@@ -64,6 +57,22 @@ struct Pack {
     alignas(4 * LANE_BLOCK) uint32_t wrong_writes[PACK_LANES]; /* nonzero in lanes that made one */
     alignas(4 * LANE_BLOCK) uint32_t doubts[PACK_LANES];       /* zero between steps */
 };
+
+static inline uint32_t whole_blocks(uint32_t lanes)
+{
+    return (lanes + LANE_BLOCK - 1) / LANE_BLOCK * LANE_BLOCK;
+}
+
+static inline uint32_t spread_of(const Pack *pack, Column *column)
+{
+    return column_spread(column, pack->kernels, pack->width);
+}
+
+static inline bool is_uniform(const Pack *pack, Column *column)
+{
+    return column->lanes[pack->lanes - 1] == column->lanes[0] &&
+           column->lanes[pack->lanes / 2] == column->lanes[0] && !spread_of(pack, column);
+}
 
 static inline LaneOperand lane_operand(Value value)
 {
@@ -119,7 +128,7 @@ static inline Value value_bits(Pack *pack, Value from, uint32_t lowest, uint32_t
 }
 
 /* split.c. These leave only lanes that agree, and return false if the pack is gone. */
-bool agree_on_bits(Pack *pack, const Column *column, uint32_t mask);
+bool agree_on_bits(Pack *pack, Column *column, uint32_t mask);
 /* These give the agreed value to the machine. */
 bool agree_on_location(Pack *pack, uint32_t location);
 bool agree_on_registers(Pack *pack, uint64_t set);
@@ -131,8 +140,13 @@ static inline bool agree_on_frame_state(Pack *pack)
     return !(pack->varying & set) || agree_on_registers(pack, set);
 }
 
-/* pack.c. Lists the columns in pack->sealed, and notes the wrong writes in the lineage. */
-void pack_list_columns(Pack *pack);
+/* leave.c. Listing the columns also notes the wrong writes in the lineage. */
+const Differences *pack_list_columns(Pack *pack);
+void pack_note_wrong_writes(Pack *pack);
+Group *pack_copy_lanes(Pack *pack, const Differences *differences, const uint32_t *chosen,
+                       uint32_t count);
+/* All of them; the pack must be emptied next. */
+Group *pack_share_lanes(Pack *pack, const Differences *differences);
 
 /* arithmetic.c and float.c: an instruction that uses only registers, and reads a column. */
 void lanes_compute(Pack *pack, const Insn *insn, Effects effects);
@@ -159,7 +173,7 @@ typedef struct {
 bool lanes_plan_access(Pack *pack, const Insn *insn, Effects effects, AccessPlan *plan);
 void lanes_access(Pack *pack, const Insn *insn, Effects effects, const AccessPlan *plan);
 /* Marks the lanes whose masked bits are not the expected ones. */
-void lanes_note_write(Pack *pack, const Column *values, uint32_t expected, uint32_t mask);
+void lanes_note_write(Pack *pack, Column *values, uint32_t expected, uint32_t mask);
 
 /* frames.c: machine_end_step for lanes. Returns false if the pack is gone. */
 bool lanes_end_step(Pack *pack, const Insn *insn);

@@ -47,7 +47,7 @@ static bool plan_gather(Pack *pack, const Insn *insn, AccessPlan *plan)
     } else if (insn->imm && !(insn->flags & INSN_POST_INDEX)) {
         address = value_binary(pack, LANE_ADD, address, uniform(insn->imm));
     }
-    if (!pack->kernels->differing(address.column->lanes, address.column->lanes[0], pack->width)) {
+    if (is_uniform(pack, address.column)) {
         return true;
     }
     plan->addresses = address.column;
@@ -206,8 +206,11 @@ static void gather(Pack *pack, const Insn *insn, const AccessPlan *plan)
                       : result);
 }
 
-void lanes_note_write(Pack *pack, const Column *values, uint32_t expected, uint32_t mask)
+void lanes_note_write(Pack *pack, Column *values, uint32_t expected, uint32_t mask)
 {
+    if (!(column_differing(values, expected, pack->kernels, pack->width) & mask)) {
+        return;
+    }
     for (uint32_t lane = 0; lane < pack->width; lane++) {
         pack->wrong_writes[lane] |= (values->lanes[lane] ^ expected) & mask;
     }

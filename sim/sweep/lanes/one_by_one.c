@@ -33,8 +33,7 @@ static void put(Cpu *cpu, const Operand *operand, uint32_t lane)
 static void keep(Pack *pack, const Operand *output)
 {
     Column *column = output->value.column;
-    if (column->lanes[pack->width - 1] == column->lanes[0] &&
-        !pack->kernels->differing(column->lanes, column->lanes[0], pack->width)) {
+    if (is_uniform(pack, column)) {
         put(&pack->m->state.cpu, output, 0);
         column_clear_registers(pack, REGISTER_BIT(output->index));
     } else if (output->location == REG_FLAGS) {

@@ -9,7 +9,7 @@
 #include "sim/sweep/lineage.h"
 
 /* Fewer than PACK_LEAST_LANES are quicker one by one. */
-enum { PACK_LANES = 256, PACK_LEAST_LANES = 6 };
+enum { PACK_LANES = COLUMN_MOST_LANES, PACK_LEAST_LANES = 6 };
 
 typedef struct Pack Pack;
 
@@ -31,12 +31,12 @@ typedef enum {
     PACK_GONE,         /* all its lanes are in splits */
 } PackStatus;
 
-/* The machine is a judge's. It and the lineage must outlive the pack. */
-Pack *pack_new(Machine *m, Lineage *lineage, const LaneKernels *kernels);
+/* The machine is a judge's. It, the lineage and the pool must outlive the pack. */
+Pack *pack_new(Machine *m, Lineage *lineage, ColumnPool *pool, const LaneKernels *kernels);
 void pack_free(Pack *pack); /* accepts NULL */
 
-/* Adds the group's lanes, if there is room; they differ from the machine as it is now. */
-bool pack_board(Pack *pack, const Group *group);
+/* Takes the groups, which differ from the machine as it is now. They have PACK_LANES at most. */
+void pack_board(Pack *pack, Group *const *groups, size_t count);
 /* After boarding. `split` is NULL, unless the lanes are its. Returns false if the pack is gone. */
 bool pack_depart(Pack *pack, const Split *split);
 PackStatus pack_advance(Pack *pack, uint64_t until);
@@ -49,8 +49,7 @@ void pack_finish(Pack *pack);
 /* To sleep: gives each lane its flags, and lists the columns, which last until the pack is emptied.
  */
 const Differences *pack_seal(Pack *pack);
-/* Then empties the pack. Lanes with equal differences are joined, and decided ones dropped; if none
- * is left, returns NULL. */
+/* Then empties the pack. Returns NULL if every lane is decided. */
 Group *pack_into_group(Pack *pack, const Differences *differences);
 void pack_empty(Pack *pack);
 

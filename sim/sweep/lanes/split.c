@@ -4,11 +4,10 @@
 /* If the largest party is a smaller share than this, splitting party by party costs too much. */
 enum { LEAST_SHARE = 8 };
 
-static void split_off(Pack *pack, const uint32_t *lanes, uint32_t count, bool stay_together)
+static void split_off(Pack *pack, Group *group, bool stay_together)
 {
-    pack_list_columns(pack);
     Split split = {
-        .group = group_new(&pack->sealed, pack->nodes, lanes, count),
+        .group = group,
         .stay_together = stay_together,
         .in_step = pack->ending,
         .waits = pack->m->waits,
@@ -30,13 +29,7 @@ bool pack_take_split(Pack *pack, Split *split)
 
 void pack_dissolve(Pack *pack)
 {
-    uint32_t lanes[PACK_LANES];
-    uint32_t count = 0;
-    for (uint32_t lane = 0; lane < pack->width; lane++) {
-        lanes[count] = lane;
-        count += pack->nodes[lane] != NO_NODE;
-    }
-    split_off(pack, lanes, count, false);
+    split_off(pack, pack_share_lanes(pack, pack_list_columns(pack)), false);
     pack_empty(pack);
 }
 
@@ -54,22 +47,45 @@ static uint32_t likely_majority(const Pack *pack, const Column *column, uint32_t
     return candidate;
 }
 
-static void make_spare(Pack *pack, const uint32_t *lanes, uint32_t count, uint32_t model)
+typedef struct {
+    const uint32_t *lanes;
+    uint32_t count, model;
+} Spares;
+
+static void repeat_model(Column *column, const Spares *spares)
 {
-    for (uint32_t i = 0; i < count; i++) {
-        pack->nodes[lanes[i]] = NO_NODE;
-    }
-    ARRAY_EACH (column, &pack->columns) {
-        for (uint32_t i = 0; (*column)->users && i < count; i++) {
-            (*column)->lanes[lanes[i]] = (*column)->lanes[model];
+    if (column) {
+        for (uint32_t i = 0; i < spares->count; i++) {
+            column->lanes[spares->lanes[i]] = column->lanes[spares->model];
         }
+        column->knows_spread = false;
     }
 }
 
-bool agree_on_bits(Pack *pack, const Column *column, uint32_t mask)
+/* No group shares these columns: a split has copies. */
+static void make_spare(Pack *pack, const Spares *spares)
 {
-    if (!column ||
-        !(pack->kernels->differing(column->lanes, column->lanes[0], pack->width) & mask)) {
+    for (uint32_t i = 0; i < spares->count; i++) {
+        pack->nodes[spares->lanes[i]] = NO_NODE;
+    }
+    for (uint64_t set = pack->varying; set; set &= set - 1) {
+        repeat_model(pack->column_at[__builtin_ctzll(set)], spares);
+    }
+    for (size_t flag = 0; flag < COUNT_OF(pack->flags); flag++) {
+        repeat_model(pack->flags[flag].a.column, spares);
+        repeat_model(pack->flags[flag].b.column, spares);
+    }
+    ARRAY_EACH (location, &pack->listed) {
+        repeat_model(pack->column_at[*location], spares);
+    }
+    ARRAY_EACH (column, &pack->temporaries) {
+        repeat_model(*column, spares);
+    }
+}
+
+bool agree_on_bits(Pack *pack, Column *column, uint32_t mask)
+{
+    if (!column || !(spread_of(pack, column) & mask)) {
         return true;
     }
     const uint32_t model = likely_majority(pack, column, mask);
@@ -88,15 +104,17 @@ bool agree_on_bits(Pack *pack, const Column *column, uint32_t mask)
         return false;
     }
     if (leaving) {
-        split_off(pack, leavers, leaving, leaving >= PACK_LEAST_LANES);
+        split_off(pack, pack_copy_lanes(pack, pack_list_columns(pack), leavers, leaving),
+                  leaving >= PACK_LEAST_LANES);
     }
-    make_spare(pack, others, other_count, model);
+    pack->runs = staying;
+    make_spare(pack, &(Spares){others, other_count, model});
     return true;
 }
 
 bool agree_on_location(Pack *pack, uint32_t location)
 {
-    const Column *column = pack->column_at[location];
+    Column *column = pack->column_at[location];
     const uint32_t mask = location == REG_STATUS ? bytes_mask(STATUS_Q_AND_GE) : UINT32_MAX;
     if (!agree_on_bits(pack, column, mask)) {
         return false;

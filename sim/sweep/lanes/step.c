@@ -53,7 +53,7 @@ static Column *passing_lanes(Pack *pack, uint32_t condition)
 }
 
 /* Sets the machine's flags to lane 0's, without giving up their columns. */
-static bool agree_on_condition(Pack *pack, uint32_t condition, const Column *passing)
+static bool agree_on_condition(Pack *pack, uint32_t condition, Column *passing)
 {
     if (!agree_on_bits(pack, passing, 1)) {
         return false;
@@ -100,7 +100,7 @@ static bool plan_condition(Pack *pack, const Insn *insn, uint8_t it, Plan *plan)
     const bool can_choose = uses_only_registers(pack->m, insn) && !is_unpredictable(insn, it) &&
                             plan->effects.writes == REGISTER_BIT(insn->rd) &&
                             (!(insn->flags & INSN_FLOAT) || thumb_float_is_ready(pack->m));
-    if (can_choose && pack->kernels->differing(passing->lanes, passing->lanes[0], pack->width)) {
+    if (can_choose && spread_of(pack, passing)) {
         plan->passing = passing;
         return true;
     }
@@ -178,12 +178,13 @@ static inline void execute(Pack *pack, const Insn *insn, const Plan *plan)
 
 static void execute_where_passing(Pack *pack, const Insn *insn, const Plan *plan)
 {
-    const Value before = value_at(pack, insn->rd);
-    const Value kept = before.column ? value_binary(pack, LANE_OR, before, uniform(0)) : before;
+    const Value kept = value_at(pack, insn->rd);
+    column_hold(kept.column);
     execute(pack, insn, plan);
     Column *result = column_new(pack);
     pack->kernels->choose(result->lanes, plan->passing->lanes,
                           lane_operand(value_at(pack, insn->rd)), lane_operand(kept), pack->width);
+    column_release(pack->pool, kept.column);
     column_assign(pack, insn->rd, result);
 }
 
