@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "sim/thumb/alu.h"
-#include "sim/thumb/encodings.h"
+#include "tests/support/draw.h"
 #include "tests/support/lockstep.h"
 #include "tests/support/scratch.h"
 
@@ -46,34 +46,13 @@ static void all_narrow_encodings_agree(void **state)
     }
 }
 
-static uint32_t fill_pattern(Random *random, const char *pattern)
-{
-    uint64_t noise = random_next(random);
-    uint32_t encoding = 0;
-    for (; *pattern; pattern++, noise >>= 1) {
-        if (*pattern != ' ') {
-            const bool is_one = *pattern == '1' || *pattern == 'I';
-            const bool is_zero = *pattern == '0' || *pattern == 'o';
-            encoding = encoding << 1 | (is_one || (!is_zero && (noise & 1)));
-        }
-    }
-    return encoding;
-}
-
-/* Most of a row's encodings may be undefined or UNPREDICTABLE, so it gets several chances. */
 static uint32_t draw_from_table(Random *random, CpuModel cpu)
 {
     const Encoding *row;
     do {
         row = &thumb_encodings[random_below(random, thumb_encoding_count)];
-    } while (fill_pattern(random, row->pattern) >> 16 == 0);
-    for (uint32_t chances = 256;; chances--) {
-        const uint32_t encoding = fill_pattern(random, row->pattern);
-        const Insn insn = thumb_decode(encoding, MAX_OF(cpu, row->since));
-        if (!chances || (insn.op == row->op && !(insn.flags & INSN_UNPREDICTABLE))) {
-            return encoding;
-        }
-    }
+    } while (draw_from_pattern(random, row->pattern) >> 16 == 0);
+    return draw_from_row(random, row, cpu);
 }
 
 /* Draws that owe nothing to the table find what it lacks. */
@@ -107,7 +86,7 @@ static void assert_covers_wide_rows(const Tally *tally, CpuModel cpu)
 {
     for (const Encoding *row = thumb_encodings; row < thumb_encodings + thumb_encoding_count;
          row++) {
-        const bool is_wide = fill_pattern(&(Random){0}, row->pattern) >> 16;
+        const bool is_wide = draw_from_pattern(&(Random){0}, row->pattern) >> 16;
         if (is_wide && cpu >= row->since && !is_left_to_the_machine(row->op) &&
             tally->native[row->op] < 50) {
             fail_msg("Unicorn hardly ran %s", row->pattern);

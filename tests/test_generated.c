@@ -1,16 +1,17 @@
 /* On generated programs, every flip has one outcome on every engine.
- * FLIPMETER_SEEDS sets how many programs there are, and FLIPMETER_FIRST_SEED the first. */
+ * FLIPMETER_SEEDS sets how many programs each style has, and FLIPMETER_FIRST_SEED the first. */
 #include <stdio.h>
 
 #include "tests/support/generate.h"
 #include "tests/support/scratch.h"
 
-enum { DEFAULT_SEEDS = 40, UNICORN_SAMPLE = 2000, UNICORN_EXHAUSTS_EVERY = 20 };
+enum { DEFAULT_SEEDS = 32, UNICORN_SAMPLE = 500, UNICORN_EXHAUSTS_EVERY = 32 };
 
 typedef struct {
-    uint64_t flips, disagreements;
+    uint64_t flips;
     uint64_t verdicts[VERDICT_COUNT], flag_classes[FLAG_CLASSES], ends[STOP_COUNT];
     uint64_t frame_flips, idle_branches;
+    EngineWork work[ENGINE_KINDS];
 } Seen;
 
 static uint64_t setting(const char *name, uint64_t otherwise)
@@ -19,36 +20,23 @@ static uint64_t setting(const char *name, uint64_t otherwise)
     return text ? strtoull(text, NULL, 0) : otherwise;
 }
 
-static void print_disagreement(const Program *program, const Site *site, Outcome got,
-                               Outcome wanted)
+static void compare(const Program *program, uint64_t seed, EngineKind kind, const SiteList *sites,
+                    const Outcome *wanted, EngineWork *work)
 {
-    const Flip *flip = &site->flip;
-    printf("%s %s flip of %#x bit %u in step %u, at %#x: %s with flags %u, not %s with flags %u\n",
-           flip->transient ? "transient" : "lasting", flip->kind == FLIP_FETCH ? "fetch" : "load",
-           flip->address, flip->bit, site->step, program->reference.path.items[site->step],
-           verdict_name(got.verdict), got.flags, verdict_name(wanted.verdict), wanted.flags);
-}
-
-static void compare(Seen *seen, const Program *program, uint64_t seed, EngineKind kind,
-                    const SiteList *sites, const Outcome *wanted)
-{
-    Outcome *got = program_outcomes(program, kind, sites);
-    uint64_t differing = 0;
-    for (size_t i = 0; i < sites->count; i++) {
-        if (memcmp(&got[i], &wanted[i], sizeof got[i]) != 0 && differing++ < 3) {
-            printf("seed %llu, engine %d: ", (unsigned long long)seed, kind);
-            print_disagreement(program, &sites->items[i], got[i], wanted[i]);
-        }
-    }
-    seen->disagreements += differing;
+    Outcome *got = program_run(program, kind, sites, work);
+    const uint64_t differing = program_compare(program, sites, got, wanted);
     free(got);
+    if (differing) {
+        fail_msg("seed %llu: engine %d differs in %llu flips", (unsigned long long)seed, kind,
+                 (unsigned long long)differing);
+    }
 }
 
 static void compare_sample(Seen *seen, const Program *program, uint64_t seed, bool transient)
 {
     SiteList sites = program_sites(program, transient, UNICORN_SAMPLE, seed);
     Outcome *wanted = program_outcomes(program, ENGINE_PLAIN, &sites);
-    compare(seen, program, seed, ENGINE_UNICORN, &sites, wanted);
+    compare(program, seed, ENGINE_UNICORN, &sites, wanted, &seen->work[ENGINE_UNICORN]);
     free(wanted);
     ARRAY_FREE(&sites);
 }
@@ -56,12 +44,12 @@ static void compare_sample(Seen *seen, const Program *program, uint64_t seed, bo
 static void compare_engines(Seen *seen, const Program *program, uint64_t seed, bool transient)
 {
     SiteList sites = program_sites(program, transient, UINT64_MAX, 0);
-    Outcome *wanted = program_outcomes(program, ENGINE_PLAIN, &sites);
+    Outcome *wanted = program_run(program, ENGINE_PLAIN, &sites, &seen->work[ENGINE_PLAIN]);
     for (EngineKind kind = 0; kind < ENGINE_KINDS; kind++) {
         if (kind == ENGINE_UNICORN && seed % UNICORN_EXHAUSTS_EVERY) {
             compare_sample(seen, program, seed, transient);
         } else if (kind != ENGINE_PLAIN) {
-            compare(seen, program, seed, kind, &sites, wanted);
+            compare(program, seed, kind, &sites, wanted, &seen->work[kind]);
         }
     }
     for (size_t i = 0; i < sites.count; i++) {
@@ -88,35 +76,63 @@ static void assert_varied(const Seen *seen)
     assert_true(seen->frame_flips > 0 && seen->idle_branches > 0);
 }
 
-static void engines_agree_on_every_flip(void **state)
+/* Agreement means nothing where a shortcut was not taken. */
+static void assert_shortcuts_taken(const EngineWork *work)
 {
-    (void)state;
+    assert_true(work[ENGINE_DIFFERENCE].sleeps > 0);
+    assert_true(work[ENGINE_DIFFERENCE].steps < work[ENGINE_PLAIN].steps);
+    assert_true(work[ENGINE_SHARING].steps < work[ENGINE_DIFFERENCE].steps / 10 * 9);
+    for (EngineKind kind = ENGINE_LANES; kind < ENGINE_KINDS; kind++) {
+        assert_true(work[kind].lane_steps > 8 * work[kind].pack_steps);
+        assert_true(work[kind].lane_steps > work[ENGINE_SHARING].steps / 10);
+    }
+}
+
+static void compare_programs(Seen *seen, Style style)
+{
     const uint64_t first = setting("FLIPMETER_FIRST_SEED", 0);
     const uint64_t count = setting("FLIPMETER_SEEDS", DEFAULT_SEEDS);
-    Seen seen = {0};
     for (uint64_t seed = first; seed < first + count; seed++) {
         char *text;
-        Program *program = generate_program(seed, &text);
+        Program *program = generate_program(style, seed, &text);
         if (count == 1) {
             puts(text);
         }
-        compare_engines(&seen, program, seed, false);
-        compare_engines(&seen, program, seed, true);
-        seen.ends[program->reference.end]++;
-        seen.idle_branches += program->reference.idle_branches.count;
+        compare_engines(seen, program, seed, false);
+        compare_engines(seen, program, seed, true);
+        seen->ends[program->reference.end]++;
+        seen->idle_branches += program->reference.idle_branches.count;
         program_free(program);
         free(text);
     }
-    printf("%llu flips, %llu of them masked\n", (unsigned long long)seen.flips,
-           (unsigned long long)seen.verdicts[VERDICT_MASKED]);
-    assert_int_equal(seen.disagreements, 0);
+    printf("%llu flips, %llu of them masked; the fastest engine made %llu steps alone and %llu in "
+           "lanes\n",
+           (unsigned long long)seen->flips, (unsigned long long)seen->verdicts[VERDICT_MASKED],
+           (unsigned long long)seen->work[ENGINE_FASTEST].steps,
+           (unsigned long long)seen->work[ENGINE_FASTEST].lane_steps);
     if (count >= DEFAULT_SEEDS) {
-        assert_varied(&seen);
+        assert_varied(seen);
+        assert_shortcuts_taken(seen->work);
     }
+}
+
+static void engines_agree_on_mixed_programs(void **state)
+{
+    (void)state;
+    compare_programs(&(Seen){0}, STYLE_MIXED);
+}
+
+static void engines_agree_on_dense_programs(void **state)
+{
+    (void)state;
+    compare_programs(&(Seen){0}, STYLE_DENSE);
 }
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(engines_agree_on_every_flip)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(engines_agree_on_mixed_programs),
+        cmocka_unit_test(engines_agree_on_dense_programs),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -90,6 +90,15 @@ static const Fragment bodies[] = {
                              "add$C $b, $c; str$N $c, [$a, #4]"},
     {NEED_MMIO | NEED_PRIVILEGE, 1, "ldr $a, =0xe000e018; ldr $b, [$a]"},
 
+    /* A flip of the count makes a run lead or lag in writes, through quiet stretches and reads */
+    {NEED_MMIO, 3, "ldr $a, =status; movs $b, #$n; $L1: str r7, [$a, #4]; subs $b, #1; bgt $L1"},
+    {NEED_MMIO, 2, "ldr $a, =status; movs $b, #$n; $L1: ldr $c, [$a, #4]; subs $b, #1; bgt $L1"},
+    {0, 1, "movs $a, #$y + 16; $L1: subs $a, #1; bgt $L1"},
+    /* A byte that waits beside a very busy one */
+    {NEED_MMIO | NEED_THREAD, 1, "movs $c, #112; adds $c, r7; strb $b, [$c, #1]; ldr $a, =status; movs $b, #70;"
+                 "$L1: strb $b, [$c]; str r7, [$a, #4]; subs $b, #1; bgt $L1;"
+                 "ldrb $b, [$c, #1]"},
+
     /* Idling */
     {WAIT_NEEDS, 2, "wfi"},
     {WAIT_NEEDS, 2, "bl idle"},
@@ -171,7 +180,7 @@ const char handlers_of_interrupts[] =
 /* SVC changes its caller's r0. */
 #define SVCALL \
     "svcall: mov r1, lr; lsls r1, #29; mrs r0, psp; bmi 1f; mov r0, sp;" \
-    "1: ldr r1, [r0, #4]; adds r1, #$i; str r1, [r0]; b on_tick;"
+    "1: ldr r1, [r0, #4]; adds r1, #$i; str r1, [r0]; $E b on_tick;"
 
 const char handlers_of_tasks[] =
     SVCALL "on_tick: b switch_task;"

@@ -11,6 +11,8 @@
  *   $i $s $n  a byte, a shift amount, a loop count
  *   $k        a word
  *   $w $h $y  the offset of a word, a halfword or a byte among the variables
+ *   $I        any instruction that uses only data registers, between a digest's uses (dense only)
+ *   $E        what SVC does to its frame in a dense program
  *   $P        a function
  *   $X        more fragments
  *   $M        more fragments, which neither wait nor call SVC
@@ -46,7 +48,7 @@ typedef struct {
     size_t count;
 } Fragments;
 
-extern const Fragments body_fragments, ending_fragments;
+extern const Fragments body_fragments, ending_fragments, dense_fragments;
 
 /* The variables, and the functions that fragments call by name. */
 extern const char fragment_library[];
@@ -55,3 +57,7 @@ extern const char setup_fpu[], setup_interrupts[], setup_vectors_in_ram[], setup
 extern const char setup_tasks[], setup_unprivileged[];
 /* The exception handlers, and the second task. */
 extern const char handlers_of_interrupts[], handlers_of_tasks[], handlers_without_tasks[];
+
+/* The parts of a dense program, which needs ARMv7-M. */
+extern const char dense_library[], dense_opening[], dense_frame_edit[];
+extern const char dense_closing[], dense_closing_mmio[], dense_closing_branch[];

@@ -4,7 +4,9 @@
 
 #include "base/random.h"
 #include "sim/feed.h"
+#include "sim/thumb/effects.h"
 #include "tests/support/assemble.h"
+#include "tests/support/draw.h"
 #include "tests/support/fragments.h"
 #include "tests/support/scratch.h"
 
@@ -13,6 +15,8 @@ enum { FUNCTIONS = 3, MOST_PREEMPTIONS = 6 };
 typedef struct {
     Random random;
     FILE *out;
+    CpuModel cpu;
+    bool is_dense;
     uint64_t taste; /* each program does without some of the fragments */
     uint32_t labels, functions;
 } Writer;
@@ -47,6 +51,12 @@ static const Fragment *pick(Writer *writer, const Fragments *fragments, Scope sc
     }
 }
 
+static const Fragment *pick_body(Writer *writer, Scope scope)
+{
+    const bool is_dense = writer->is_dense && !one_in(&writer->random, 5);
+    return pick(writer, is_dense ? &dense_fragments : &body_fragments, scope);
+}
+
 static void write_one_of(Writer *writer, const char *const *words, size_t count)
 {
     fputs(words[below(&writer->random, count)], writer->out);
@@ -55,6 +65,43 @@ static void write_one_of(Writer *writer, const char *const *words, size_t count)
 #define WRITE_ONE_OF(writer, ...)                                                                  \
     write_one_of(writer, (const char *const[]){__VA_ARGS__},                                       \
                  COUNT_OF(((const char *const[]){__VA_ARGS__})))
+
+static uint32_t draw_computation(Writer *writer, Effects *effects)
+{
+    const uint64_t others = UINT64_C(0xecc0); /* r6, r7, r10, r11, SP, LR and the PC */
+    for (;;) {
+        const Encoding *row = &thumb_encodings[below(&writer->random, thumb_encoding_count)];
+        const uint32_t encoding = draw_from_row(&writer->random, row, writer->cpu);
+        const Insn insn = thumb_decode(encoding, writer->cpu);
+        *effects = thumb_effects(&insn, false);
+        if (!(thumb_op_does[insn.op] & (DOES_LOAD | DOES_STORE | DOES_CONTROL)) &&
+            !(insn.flags & (INSN_UNPREDICTABLE | INSN_BRANCH)) && effects->reads &&
+            !(effects->writes & others)) {
+            return encoding;
+        }
+    }
+}
+
+/* Most of its operands come from the digest, and its results go there. */
+static void write_computation(Writer *writer)
+{
+    Effects effects;
+    const uint32_t encoding = draw_computation(writer, &effects);
+    for (uint32_t index = 0; index < CPU_WORDS; index++) {
+        const bool is_data = index >= REG_S0 || (index < REG_SP && bit_at(0x133f, index));
+        if (is_data && (effects.reads & REGISTER_BIT(index)) && !one_in(&writer->random, 4)) {
+            fprintf(writer->out, "ror r10, r10, #13\n%s%u, r10\n",
+                    index < REG_S0 ? "mov r" : "vmov s", index % REG_S0);
+        }
+    }
+    fprintf(writer->out, ".inst.%c %#x\n", encoding >> 16 ? 'w' : 'n', encoding);
+    for (uint32_t index = 0; index < CPU_WORDS; index++) {
+        if ((index < REG_SP || index >= REG_S0) && (effects.writes & REGISTER_BIT(index))) {
+            fprintf(writer->out, "%s%u\nadd r10, r10, r11, ror #3\n",
+                    index < REG_S0 ? "mov r11, r" : "vmov r11, s", index % REG_S0);
+        }
+    }
+}
 
 static void write_name(Writer *writer, char kind)
 {
@@ -75,10 +122,14 @@ static void write_name(Writer *writer, char kind)
         WRITE_ONE_OF(writer, "add", "sub", "eor", "eor", "bic", "orn", "sbc", "rsb");
         break;
     case 'F':
-        WRITE_ONE_OF(writer, "vadd", "vsub", "vmul", "vdiv", "vmla", "vfma");
+        WRITE_ONE_OF(writer, "vadd", "vsub", "vmul", "vdiv", "vmla", "vfma", "vmls", "vfms",
+                     "vnmul", "vnmla", "vnmls", "vfnma", "vfnms");
         break;
     case 'S':
         WRITE_ONE_OF(writer, "lsl", "lsr", "asr", "ror");
+        break;
+    case 'I':
+        write_computation(writer);
         break;
     case 'P':
         fprintf(writer->out, "function%u", below(&writer->random, writer->functions));
@@ -113,7 +164,7 @@ static void write_nested(Writer *writer, char kind, Scope scope)
     scope.offers &= ~(kind == 'Q' ? NEED_CALLS : 0);
     scope.depth--;
     for (uint32_t count = 1 + below(&writer->random, 3); count; count--) {
-        write_text(writer, pick(writer, &body_fragments, scope)->text, scope);
+        write_text(writer, pick_body(writer, scope)->text, scope);
     }
 }
 
@@ -134,6 +185,8 @@ static void write_text(Writer *writer, const char *text, Scope scope)
             fputs(conditions[condition ^ (*text == 'N')], writer->out);
         } else if (*text == 'L') {
             fprintf(writer->out, ".L%u_", label);
+        } else if (*text == 'E') {
+            write_text(writer, writer->is_dense ? dense_frame_edit : "", scope);
         } else if (strchr("XMQ", *text)) {
             write_nested(writer, *text, scope);
         } else {
@@ -182,23 +235,36 @@ static void write_reset(Writer *writer, Scope scope)
     }
 }
 
-/* Short branches keep ARMv6-M's code shallow. */
-static void write_program(Writer *writer, CpuModel cpu)
+static void write_closing(Writer *writer, Scope scope)
 {
+    write_text(writer, dense_closing, scope);
+    write_text(writer, scope.offers & NEED_MMIO ? dense_closing_mmio : "", scope);
+    write_text(writer, dense_closing_branch, scope);
+}
+
+/* Short branches keep ARMv6-M's code shallow. */
+static void write_program(Writer *writer)
+{
+    const CpuModel cpu = writer->cpu;
     Random *random = &writer->random;
-    Scope scope = {choose_offers(random, cpu), cpu == CPU_CORTEX_M0 ? 1 : 2};
+    Scope scope = {choose_offers(random, cpu), cpu == CPU_CORTEX_M0 || writer->is_dense ? 1 : 2};
     /* Either among the variables, or in a page that gets few stores. */
     fprintf(writer->out, ".set ram_code, %#x\n", ASSEMBLED_RAM + (one_in(random, 2) ? 256 : 1024));
     write_text(writer, fragment_library, scope);
+    write_text(writer, writer->is_dense ? dense_library : "", scope);
     write_text(writer, scope.offers & NEED_TASKS ? handlers_of_tasks : handlers_without_tasks,
                scope);
     write_functions(writer, scope);
     scope.offers |= NEED_CALLS;
     write_text(writer, handlers_of_interrupts, (Scope){scope.offers | NEED_PRIVILEGE, 1});
     write_reset(writer, scope);
+    write_text(writer, writer->is_dense ? dense_opening : "", scope);
     for (uint32_t count = 8 + below(random, 32); count; count--) {
-        write_text(writer, pick(writer, &body_fragments, scope)->text, scope);
+        write_text(writer, pick_body(writer, scope)->text, scope);
         write_text(writer, count % 2 ? "b $L1; .ltorg; $L1:" : "", scope);
+    }
+    if (writer->is_dense) {
+        write_closing(writer, scope);
     }
     write_text(writer, pick(writer, &ending_fragments, scope)->text, scope);
     write_text(writer, ".ltorg; nop; done: b done", scope);
@@ -272,15 +338,19 @@ static uint64_t make_up_case(Program *program, Random *random)
 }
 
 /* NULL if it comes out too short or too long, or with nothing to fail. */
-static Program *try_program(Random *random, char **text)
+static Program *try_program(Style style, Random *random, char **text)
 {
     static const CpuModel cpus[] = {CPU_CORTEX_M0, CPU_CORTEX_M3, CPU_CORTEX_M4,
                                     CPU_CORTEX_M4, CPU_CORTEX_M4, CPU_CORTEX_M7};
-    const CpuModel cpu = cpus[below(random, COUNT_OF(cpus))];
+    const bool is_dense = style == STYLE_DENSE;
+    const CpuModel cpu = cpus[is_dense + below(random, COUNT_OF(cpus) - is_dense)];
     size_t size;
-    Writer writer = {.random = {random_next(random)}, .out = open_memstream(text, &size)};
+    Writer writer = {.random = {random_next(random)},
+                     .out = open_memstream(text, &size),
+                     .cpu = cpu,
+                     .is_dense = is_dense};
     writer.taste = random_next(random);
-    write_program(&writer, cpu);
+    write_program(&writer);
     fclose(writer.out);
 
     Setup setup = {.end = "done", .detect = "detected", .idle = "idle", .output_size = 16};
@@ -306,12 +376,12 @@ static Program *try_program(Random *random, char **text)
     return NULL;
 }
 
-Program *generate_program(uint64_t seed, char **text)
+Program *generate_program(Style style, uint64_t seed, char **text)
 {
     Random random = {random_mix(seed)};
     for (;;) {
         char *source = NULL;
-        Program *program = try_program(&random, &source);
+        Program *program = try_program(style, &random, &source);
         if (program && text) {
             *text = source;
         } else {

@@ -1,5 +1,7 @@
 #include "tests/support/program.h"
 
+#include <stdio.h>
+
 #include "sim/input/config.h"
 #include "sim/sites.h"
 #include "tests/support/scratch.h"
@@ -117,12 +119,42 @@ SiteList program_sites(const Program *program, bool transient, uint64_t most, ui
     return list;
 }
 
-Outcome *program_outcomes(const Program *program, EngineKind kind, const SiteList *sites)
+Outcome *program_run(const Program *program, EngineKind kind, const SiteList *sites,
+                     EngineWork *work)
 {
     Error err;
     Outcome *outcomes = alloc_zeroed(sites->count, sizeof(Outcome));
     Engine *engine = engine_new(&program->reference, kind);
     require(engine_run(engine, sites->items, sites->count, outcomes, &err), &err);
+    const EngineWork done = engine_take_work(engine);
+    work->steps += done.steps;
+    work->pack_steps += done.pack_steps;
+    work->lane_steps += done.lane_steps;
+    work->sleeps += done.sleeps;
     engine_free(engine);
     return outcomes;
+}
+
+Outcome *program_outcomes(const Program *program, EngineKind kind, const SiteList *sites)
+{
+    return program_run(program, kind, sites, &(EngineWork){0});
+}
+
+uint64_t program_compare(const Program *program, const SiteList *sites, const Outcome *got,
+                         const Outcome *wanted)
+{
+    uint64_t differing = 0;
+    for (size_t i = 0; i < sites->count; i++) {
+        const uint32_t step = sites->items[i].step;
+        const Flip *flip = &sites->items[i].flip;
+        if (memcmp(&got[i], &wanted[i], sizeof got[i]) != 0 && differing++ < 3) {
+            printf("%s %s flip of %#x bit %u in step %u, at %#x: %s with flags %u, not %s with "
+                   "flags %u\n",
+                   flip->transient ? "transient" : "lasting",
+                   flip->kind == FLIP_FETCH ? "fetch" : "load", flip->address, flip->bit, step,
+                   program->reference.path.items[step], verdict_name(got[i].verdict), got[i].flags,
+                   verdict_name(wanted[i].verdict), wanted[i].flags);
+        }
+    }
+    return differing;
 }

@@ -36,3 +36,9 @@ typedef ARRAY(Site) SiteList;
 SiteList program_sites(const Program *program, bool transient, uint64_t most, uint64_t seed);
 /* One for each site. The caller frees them. */
 Outcome *program_outcomes(const Program *program, EngineKind kind, const SiteList *sites);
+/* Likewise, and adds to `work`. */
+Outcome *program_run(const Program *program, EngineKind kind, const SiteList *sites,
+                     EngineWork *work);
+/* Prints the first few flips whose outcomes differ, and returns how many there are. */
+uint64_t program_compare(const Program *program, const SiteList *sites, const Outcome *got,
+                         const Outcome *wanted);
