@@ -98,6 +98,9 @@ static const Fragment bodies[] = {
     {NEED_MMIO | NEED_THREAD, 1, "movs $c, #112; adds $c, r7; strb $b, [$c, #1]; ldr $a, =status; movs $b, #70;"
                  "$L1: strb $b, [$c]; str r7, [$a, #4]; subs $b, #1; bgt $L1;"
                  "ldrb $b, [$c, #1]"},
+    /* Only a flip gets here, and goes round in one state until it reads an odd value */
+    {NEED_MMIO, 2, "movs $a, #0; cmp $a, #0; beq $L2; ldr $a, =status; $L1: .rept 40; nop; .endr;"
+                   "ldr $b, [$a]; lsls $b, #31; beq $L1; $L2:"},
 
     /* Idling */
     {WAIT_NEEDS, 2, "wfi"},
@@ -114,6 +117,13 @@ static const Fragment bodies[] = {
                                                   "movs $a, #0; msr basepri, $a"},
     {NEED_THREAD | NEED_INTERRUPTS | NEED_PRIVILEGE, 1,
      "ldr $a, =0xe000e200; movs $b, #$n; str $b, [$a]"},
+    /* A flip pends an interrupt, which waits for the end of the IT block */
+    {NEED_INTERRUPTS | NEED_PRIVILEGE | NEED_V7, 2, "ldr $a, =0xe000e200; ldr $c, =status;"
+     "movs $b, #0; cmp r7, r7; ittt eq; streq $b, [$a]; streq r7, [$c, #4]; moveq $b, #0"},
+    /* A new floating-point context forgets FPSCR */
+    {NEED_THREAD | NEED_MMIO | NEED_PRIVILEGE | NEED_M4, 2, "movs $a, #0; vmsr fpscr, $a;"
+     "mrs $a, control; bic $a, #4; msr control, $a; ldr $a, =status; str r7, [$a, #4];"
+     "vmov s0, r7; str r7, [$a, #4]; vmrs $b, fpscr; str $b, [$a, #4]"},
     {NEED_PRIVILEGE, 1, "ldr $a, =0xe000ed04; ldr $b, [$a]; mrs $c, ipsr"},
     {NEED_THREAD | NEED_TASKS | NEED_PRIVILEGE, 3, "bl switch_task"},
 };

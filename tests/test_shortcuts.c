@@ -1,0 +1,114 @@
+/* Programs too odd for the generator, each aimed at one assumption of the fast engine. Every flip
+ * of each has the plain interpreter's outcome. */
+#include "tests/support/assemble.h"
+#include "tests/support/program.h"
+#include "tests/support/scratch.h"
+
+/* Flips of r4's literal stay alive as data, and wake often enough to go in lanes. */
+#define OPENING                                                                                    \
+    "main: mov r7, #0x40000000; ldr r4, =0x12345678; movs r0, #48;"                                \
+    "1: add r4, r4, r4, ror #11; subs r0, #1; bne 1b;"
+/* Two bits of r4 decide two flags. */
+#define CLOSING                                                                                    \
+    "lsrs r0, r4, #31; str r0, [r7]; lsls r0, r4, #9; bcc 1f; nop; 1: nop; done: b done;"
+
+static void assert_exact(const char *text, Setup setup)
+{
+    setup.end = "done";
+    setup.limits = (Limits){.hang_steps = 100, .hang_reads = 40, .max_steps = 10000};
+    Program *program = program_load(assemble(text, CPU_CORTEX_M4), setup);
+    EngineWork work = {0};
+    for (int transient = 0; transient <= 1; transient++) {
+        SiteList sites = program_sites(program, transient, UINT64_MAX, 0);
+        Outcome *wanted = program_outcomes(program, ENGINE_PLAIN, &sites);
+        for (EngineKind kind = ENGINE_QUICK; kind < ENGINE_KINDS; kind++) {
+            Outcome *got = program_run(program, kind, &sites, &work);
+            assert_int_equal(program_compare(program, &sites, got, wanted), 0);
+            free(got);
+        }
+        free(wanted);
+        ARRAY_FREE(&sites);
+    }
+    assert_true(work.lane_steps > 0);
+    program_free(program);
+}
+
+/* The stacked registers are MMIO writes, and no store to memory shows that they were read. */
+static void frame_in_mmio(void **state)
+{
+    (void)state;
+    assert_exact(OPENING "and r2, r4, #1; add r0, r7, #0x100; mov sp, r0; .rept 40; nop; .endr;"
+                         "svc #0; svcall:" CLOSING,
+                 (Setup){0});
+}
+
+static void vector_in_its_own_frame(void **state)
+{
+    (void)state;
+    assert_exact(OPENING
+                 "ldr r0, =0xe000ed08; ldr r1, =0x20000800; str r1, [r0];"
+                 "add r1, #0x40; mov sp, r1; ldr r3, =target + 1; and r0, r4, #2; add r3, r0;"
+                 "svc #0; target: rors r4, r4;" CLOSING,
+                 (Setup){0});
+}
+
+/* ldr r0, [r0], #4; ldm r1!, {r1, r2}; mul r4, r4, sp; and a branch
+ * in the middle of an IT block. */
+static void unpredictable_encodings_that_the_reference_runs(void **state)
+{
+    (void)state;
+    assert_exact(OPENING "push {r4}; push {r4}; mov r0, sp; .inst.w 0xf8500b04; add r4, r0;"
+                         "mov r1, sp; .inst.w 0xe8b10006; add r4, r2; eor r4, r1, r4, ror #3;"
+                         ".inst.w 0xfb04f40d; cmp r4, r2; .inst.n 0xbf24, 0xe7ff, 0x3409;" CLOSING,
+                 (Setup){0});
+}
+
+static void division_that_traps_in_some_lanes(void **state)
+{
+    (void)state;
+    assert_exact(OPENING "ldr r0, =0xe000ed14; mov r1, #0x210; str r1, [r0];"
+                         "ubfx r2, r4, #4, #3; udiv r3, r4, r2; add r4, r4, r3, lsl #20;" CLOSING,
+                 (Setup){0});
+}
+
+/* The table lies in two pages, and has varying words. */
+static void table_and_store_across_pages(void **state)
+{
+    (void)state;
+    assert_exact(OPENING "ldr r1, =0x200003fc; str r4, [r1, #2]; and r2, r4, #6; ldrh r3, [r1, r2];"
+                         "ldr r2, [r1, #1]; add r4, r2, r3, lsl #16;" CLOSING,
+                 (Setup){0});
+}
+
+/* The store changes the next instruction, which shares a word with the store itself. */
+static void code_that_varies_beside_the_running_instruction(void **state)
+{
+    (void)state;
+    assert_exact(OPENING
+                 "ldr r1, =0x20000000; ldr r0, =0x3400708a; str r0, [r1]; movw r0, #0x4770;"
+                 "str r0, [r1, #4]; and r2, r4, #3; adds r0, r1, #1; blx r0; ror r4, #1;" CLOSING,
+                 (Setup){0});
+}
+
+static void outputs_that_share_words_with_other_data(void **state)
+{
+    (void)state;
+    assert_exact(".bss; before: .space 3; out: .space 6; .text;" OPENING
+                 "ldr r1, =before; and r0, r4, #0x01ffffff; str r0, [r1]; lsls r0, r4, #7;"
+                 "str r0, [r1, #8]; .rept 40; nop; .endr; done: b done;",
+                 (Setup){.output = "out", .output_size = 6});
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(frame_in_mmio),
+        cmocka_unit_test(vector_in_its_own_frame),
+        cmocka_unit_test(unpredictable_encodings_that_the_reference_runs),
+        cmocka_unit_test(division_that_traps_in_some_lanes),
+        cmocka_unit_test(table_and_store_across_pages),
+        cmocka_unit_test(code_that_varies_beside_the_running_instruction),
+        cmocka_unit_test(outputs_that_share_words_with_other_data),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
