@@ -43,7 +43,7 @@ static int tear_down(void **state)
 static void each_site_is_in_the_chunk_of_its_word(void **state)
 {
     (void)state;
-    Chunks chunks = chunks_split(&sites);
+    Chunks chunks = chunks_split(&sites, false);
     uint32_t *seen = alloc_zeroed(sites.uses.count, sizeof *seen);
     size_t pieces = 0;
     ARRAY_EACH (chunk, &chunks) {
@@ -79,21 +79,28 @@ static bool pack(void *packed, const Batch *batch, Error *err)
     return true;
 }
 
-static void chunks_give_the_outcomes_of_one_pass(void **state)
+static void assert_outcomes_of_one_pass(bool transient)
 {
-    (void)state;
-    SiteList list = program_sites(program, false, UINT64_MAX, 0);
+    SiteList list = program_sites(program, transient, UINT64_MAX, 0);
     Outcome *outcomes = program_outcomes(program, ENGINE_PLAIN, &list);
     assert_int_equal(list.count, sites.chosen);
     uint8_t *packed = alloc_zeroed(list.count, 1);
     Error err;
-    assert_true(workers_run(&job, pack, packed, &err));
+    const Job fast = {&program->reference, &sites, transient, ENGINE_FASTEST, 3};
+    assert_true(workers_run(&fast, pack, packed, &err));
     for (size_t i = 0; i < list.count; i++) {
         assert_int_equal(packed[i], outcomes[i].verdict * FLAG_CLASSES + outcomes[i].flags);
     }
     free(packed);
     free(outcomes);
     ARRAY_FREE(&list);
+}
+
+static void chunks_give_the_outcomes_of_one_pass(void **state)
+{
+    (void)state;
+    assert_outcomes_of_one_pass(false);
+    assert_outcomes_of_one_pass(true);
 }
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include "host/campaign/chunks.h"
 
-/* Enough chunks to keep many threads busy, but each is worth a replay of the reference. */
-enum { WANTED_CHUNKS = 256, FEWEST_SITES = 128 };
+/* Enough chunks to keep many threads busy, but each large enough to fill the engine's lanes. */
+enum { WANTED_CHUNKS = 256, WANTED_SITES = 8192, FEWEST_CHUNKS = 8, FEWEST_SITES = 16 };
 enum { BANK_BITS = 16, BANKS = 1 << (32 - BANK_BITS), BANK_WORDS = (1 << BANK_BITS) / 4 };
 
 typedef struct {
@@ -72,27 +72,46 @@ static int compare_sizes(const void *left, const void *right)
     return a->low < b->low ? -1 : a->low > b->low;
 }
 
-Chunks chunks_split(const Sites *sites)
+static void split_by_address(Chunks *chunks, const Sites *sites, uint64_t room)
 {
     Word **table = alloc_zeroed(BANKS, sizeof(Word *));
     count_sites(table, sites);
-    const uint64_t room = MAX_OF(sites->chosen / WANTED_CHUNKS, FEWEST_SITES);
-    Chunks chunks = {0};
     for (uint64_t bank = 0; bank < BANKS; bank++) {
         for (uint64_t word = 0; table[bank] && word < BANK_WORDS; word++) {
             if (table[bank][word].sites) {
-                place_word(&chunks, &table[bank][word], (bank << BANK_BITS) + 4 * word, room);
+                place_word(chunks, &table[bank][word], (bank << BANK_BITS) + 4 * word, room);
             }
         }
     }
-    if (chunks.count) {
-        deal_uses(&chunks, table, sites);
-        qsort(chunks.items, chunks.count, sizeof(Chunk), compare_sizes);
+    if (chunks->count) {
+        deal_uses(chunks, table, sites);
+        qsort(chunks->items, chunks->count, sizeof(Chunk), compare_sizes);
     }
     for (size_t bank = 0; bank < BANKS; bank++) {
         free(table[bank]);
     }
     free(table);
+}
+
+static void split_by_step(Chunks *chunks, const Sites *sites, uint64_t room)
+{
+    for (uint32_t index = 0; index < sites->uses.count; index++) {
+        if (chunks->count == 0 || chunks->items[chunks->count - 1].site_count >= room) {
+            ARRAY_PUSH(chunks, (Chunk){.high = UINT64_C(1) << 33});
+        }
+        Chunk *chunk = &chunks->items[chunks->count - 1];
+        ARRAY_PUSH(&chunk->uses, index);
+        chunk->site_count += (uint64_t)__builtin_popcount(sites->uses.items[index].chosen);
+    }
+}
+
+Chunks chunks_split(const Sites *sites, bool transient)
+{
+    const uint64_t least =
+        MAX_OF(MIN_OF(sites->chosen / FEWEST_CHUNKS, WANTED_SITES), FEWEST_SITES);
+    Chunks chunks = {0};
+    (transient ? split_by_step : split_by_address)(&chunks, sites,
+                                                   MAX_OF(sites->chosen / WANTED_CHUNKS, least));
     return chunks;
 }
 

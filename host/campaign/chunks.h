@@ -1,9 +1,10 @@
-/* host/campaign/chunks.h: a trace's sites, split by flipped address. The split depends on the sites
- * alone. Immutable once made; threads may share it. */
+/* host/campaign/chunks.h: a trace's sites, split so that runs which can share work are together:
+ * lasting flips by address, transient ones by step. The split does not depend on the threads.
+ * Immutable once made; threads may share it. */
 #pragma once
 #include "sim/sites.h"
 
-/* The sites whose flipped byte lies in a range of aligned words. */
+/* The sites of some uses, whose flipped byte lies in a range of aligned words. */
 typedef struct {
     uint64_t low, high; /* the range, without `high` */
     uint64_t site_count;
@@ -12,8 +13,8 @@ typedef struct {
 
 typedef ARRAY(Chunk) Chunks;
 
-/* The largest comes first. */
-Chunks chunks_split(const Sites *sites);
+/* Those that are likely to take longest come first. */
+Chunks chunks_split(const Sites *sites, bool transient);
 void chunks_free(Chunks *chunks);
 
 /* Those of the use's chosen bits that belong to the chunk. */

@@ -83,8 +83,10 @@ void verify_record(Verifier *verifier, const Batch *batch)
 {
     ARRAY_EACH (check, &verifier->checks) {
         const uint32_t address = check->site.flip.address;
-        if (address >= batch->chunk->low && address < batch->chunk->high) {
-            check->recorded = find_outcome(batch, &check->site);
+        const bool may_have_it = address >= batch->chunk->low && address < batch->chunk->high;
+        const Outcome outcome = may_have_it ? find_outcome(batch, &check->site) : not_run;
+        if (outcome.verdict != not_run.verdict) {
+            check->recorded = outcome;
         }
     }
 }

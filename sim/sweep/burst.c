@@ -10,6 +10,7 @@ enum {
     LONGEST_PACK_STRIDE = 256,
     /* Veterans wake up to this many checkpoints early, to meet others. */
     MEETING_STRIDE = 8,
+    LEAST_PACK_STRIDE = 8,
 };
 
 /* Where a burst means to stop. */
@@ -221,7 +222,7 @@ static void run_pack(Sweep *sweep, Pace pace)
 {
     const Timeline *timeline = sweep->timeline;
     const State *state = &sweep->machine.state;
-    Aim aim = first_aim(sweep, MAX_OF(pace.stride, MEETING_STRIDE));
+    Aim aim = first_aim(sweep, MAX_OF(pace.stride, LEAST_PACK_STRIDE));
     while (!state->stop) {
         const uint32_t reads = state->reads, writes = state->writes;
         const uint64_t steps = state->steps;

@@ -5,6 +5,8 @@
 
 /* A run that has wrecked more words than this would slow all the lanes beside it. */
 enum { MOST_ROWS_IN_LANES = 256 };
+/* Among this many, one more lane costs little even if its run would soon have ended. */
+enum { CROWD = 48 };
 
 void sweep_reset_machine(Sweep *sweep, int32_t write_lead)
 {
@@ -108,11 +110,17 @@ static void run_alike(Sweep *sweep, const Candidate *first, const Candidate *end
 
 void sweep_rouse(Sweep *sweep)
 {
+    Group *const woken = agenda_take(&sweep->agenda, sweep->position);
+    uint32_t runs = 0;
+    for (const Group *group = woken; group && runs < CROWD; group = group->next) {
+        runs += group->runs;
+    }
     sweep->candidates.count = 0;
-    for (Group *group = agenda_take(&sweep->agenda, sweep->position), *next; group; group = next) {
+    for (Group *group = woken, *next; group; group = next) {
         next = group->next;
-        if (sweep->pack && (group->nodes || (group->pace.wakes >= VETERAN_WAKES &&
-                                             group->row_count <= MOST_ROWS_IN_LANES))) {
+        const bool is_worth_lanes = runs >= CROWD || group->pace.wakes >= VETERAN_WAKES;
+        if (sweep->pack &&
+            (group->nodes || (is_worth_lanes && group->row_count <= MOST_ROWS_IN_LANES))) {
             ARRAY_PUSH(&sweep->candidates, (Candidate){packing_key(sweep->timeline, group), group});
         } else {
             run_each_lane(sweep, group);

@@ -159,15 +159,9 @@ void lanes_one_by_one(Pack *pack, const Insn *insn, Effects effects, Column *res
 /* memory.c: an instruction that may use memory, in two parts. The first comes before the step
  * begins, and returns false if the pack is gone. */
 typedef struct {
-    enum {
-        ACCESS_BY_MACHINE,
-        ACCESS_MOVES_COLUMNS,
-        ACCESS_READS_TABLE,
-        ACCESS_GATHERS,
-        ACCESS_WRITES_OUTSIDE
-    } kind;
+    enum { ACCESS_BY_MACHINE, ACCESS_MOVES_COLUMNS, ACCESS_GATHERS, ACCESS_WRITES_OUTSIDE } kind;
     uint32_t offset;
-    Column *addresses;
+    Column *gathered;
 } AccessPlan;
 
 bool lanes_plan_access(Pack *pack, const Insn *insn, Effects effects, AccessPlan *plan);

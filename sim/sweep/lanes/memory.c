@@ -15,11 +15,6 @@ static bool is_plain_transfer(const Machine *m, const Insn *insn)
            !(cpu_next_it(it) && (insn->flags & INSN_BRANCH));
 }
 
-static bool can_gather_from(const Memory *memory, uint32_t address, uint32_t size)
-{
-    return (memory_page(memory, address) & PAGE_READ) && (address & (size - 1)) == 0;
-}
-
 static bool is_plain_table(const Pack *pack, const Column *addresses, uint32_t size)
 {
     uint32_t least, most;
@@ -37,6 +32,35 @@ static bool is_plain_table(const Pack *pack, const Column *addresses, uint32_t s
     return true;
 }
 
+/* Returns 1 in each lane whose address is aligned and in memory, or NULL if all are. */
+static Column *gather(Pack *pack, Column *values, const Column *addresses, uint32_t size)
+{
+    const Memory *memory = &pack->m->memory;
+    const uint32_t mask = size_mask(size);
+    if (is_plain_table(pack, addresses, size)) {
+        const uint32_t bias = memory_offset(memory, addresses->lanes[0]) - addresses->lanes[0];
+        pack->kernels->look_up(values->lanes, memory->bytes, addresses->lanes, bias, mask,
+                               pack->width);
+        return NULL;
+    }
+    Column *is_read = column_new(pack);
+    const uint32_t *const pages = memory->pages;
+    const uint8_t *const bytes = memory->bytes;
+    Column *const *const columns = pack->column_at + location_of(0);
+    for (uint32_t lane = 0, width = pack->width; lane < width; lane++) {
+        const uint32_t address = addresses->lanes[lane];
+        const uint32_t page = pages[address / MAP_PAGE];
+        const uint32_t offset = page_offset(page, address); /* in the arena, mapped or not */
+        const Column *column = columns[offset / 4];
+        uint32_t word;
+        memcpy(&word, column ? (const uint8_t *)&column->lanes[lane] : bytes + (offset & ~3U),
+               sizeof word);
+        values->lanes[lane] = word >> 8 * (offset % 4) & mask;
+        is_read->lanes[lane] = page & PAGE_READ & ((address & (size - 1)) == 0);
+    }
+    return is_read;
+}
+
 static bool plan_gather(Pack *pack, const Insn *insn, AccessPlan *plan)
 {
     Value address = value_at(pack, insn->rn);
@@ -50,20 +74,12 @@ static bool plan_gather(Pack *pack, const Insn *insn, AccessPlan *plan)
     if (is_uniform(pack, address.column)) {
         return true;
     }
-    plan->addresses = address.column;
-    if (is_plain_table(pack, address.column, insn->variant)) {
-        plan->kind = ACCESS_READS_TABLE;
-        return true;
-    }
-    Column *is_readable = column_new(pack);
-    for (uint32_t lane = 0; lane < pack->width; lane++) {
-        is_readable->lanes[lane] =
-            can_gather_from(&pack->m->memory, address.column->lanes[lane], insn->variant);
-    }
-    if (!agree_on_bits(pack, is_readable, 1)) {
+    plan->gathered = column_new(pack);
+    Column *is_read = gather(pack, plan->gathered, address.column, insn->variant);
+    if (!agree_on_bits(pack, is_read, 1)) {
         return false;
     }
-    plan->kind = is_readable->lanes[0] ? ACCESS_GATHERS : ACCESS_BY_MACHINE;
+    plan->kind = !is_read || is_read->lanes[0] ? ACCESS_GATHERS : ACCESS_BY_MACHINE;
     return true;
 }
 
@@ -178,23 +194,8 @@ static void move_columns(Pack *pack, const Insn *insn, uint32_t offset)
     }
 }
 
-static void gather(Pack *pack, const Insn *insn, const AccessPlan *plan)
+static void take_gathered(Pack *pack, const Insn *insn, Column *result)
 {
-    const Memory *memory = &pack->m->memory;
-    const uint32_t *addresses = plan->addresses->lanes;
-    const uint32_t mask = size_mask(insn->variant);
-    Column *result = column_new(pack);
-    if (plan->kind == ACCESS_READS_TABLE) {
-        pack->kernels->look_up(result->lanes, memory->bytes, addresses,
-                               memory_offset(memory, addresses[0]) - addresses[0], mask,
-                               pack->width);
-    } else {
-        for (uint32_t lane = 0; lane < pack->width; lane++) {
-            const uint32_t offset = memory_offset(memory, addresses[lane]);
-            result->lanes[lane] =
-                value_in_lane(value_at(pack, location_of(offset)), lane) >> 8 * (offset % 4) & mask;
-        }
-    }
     if (insn->flags & INSN_WRITEBACK) {
         column_assign(
             pack, insn->rn,
@@ -235,9 +236,8 @@ static void write_outside(Pack *pack, const Insn *insn)
 void lanes_access(Pack *pack, const Insn *insn, Effects effects, const AccessPlan *plan)
 {
     switch (plan->kind) {
-    case ACCESS_READS_TABLE:
     case ACCESS_GATHERS:
-        gather(pack, insn, plan);
+        take_gathered(pack, insn, plan->gathered);
         break;
     case ACCESS_WRITES_OUTSIDE:
         write_outside(pack, insn);

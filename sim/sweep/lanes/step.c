@@ -1,7 +1,7 @@
 /* A pack's step. Lanes are split off before it begins or, for exceptions, just before it ends. */
 #include "sim/sweep/lanes/internal.h"
 
-enum { CALM_STEPS = 64 };
+enum { CALM_STEPS = 32 };
 
 /* NULL if the machine will stop there without running anything. */
 static bool look_ahead(Pack *pack, Insn **next)
