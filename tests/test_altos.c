@@ -164,7 +164,7 @@ static void a_campaign_has_a_site_for_every_fetched_bit(void **state)
 {
     const Flight *flight = *state;
     const Reference *reference = &flight->reference;
-    assert_succeeds(scratch_shell(RUN "--sample 5000 -o results", flight->image->path));
+    assert_succeeds(scratch_shell(RUN "-o results", flight->image->path));
     uint64_t bits = 0;
     for (uint32_t step = reference->start_step; step < reference->steps; step++) {
         const uint8_t *code = image_bytes(flight->image, reference->path.items[step], 2);

@@ -7,7 +7,7 @@ bool nvic_get(Machine *m, NvicSet set, uint32_t exception)
     return exception < 256 && (system_get(m, set + 1 + exception / 32) >> exception % 32 & 1);
 }
 
-static uint32_t set_bit(Machine *m, uint32_t word, uint32_t bit, bool value)
+static inline uint32_t set_bit(Machine *m, uint32_t word, uint32_t bit, bool value)
 {
     const uint32_t bits = (system_get(m, word) & ~(1U << bit)) | (uint32_t)value << bit;
     system_set(m, word, bits);
@@ -21,7 +21,7 @@ void nvic_set(Machine *m, NvicSet set, uint32_t exception, bool member)
     m->state.must_poll = true;
 }
 
-static int32_t priority(Machine *m, uint32_t exception)
+static inline int32_t priority(Machine *m, uint32_t exception)
 {
     if (exception == EXCEPTION_NMI) {
         return PRIORITY_NMI;
@@ -37,7 +37,7 @@ static int32_t group(Machine *m, int32_t level)
 }
 
 /* The lowest priority value wins, and then the lowest number. */
-static uint32_t most_urgent_of(Machine *m, NvicSet set)
+static inline uint32_t most_urgent_of(Machine *m, NvicSet set)
 {
     uint32_t best = 0;
     int32_t best_priority = PRIORITY_THREAD;

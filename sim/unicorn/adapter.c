@@ -25,6 +25,11 @@ UnicornAdapter *unicorn_new(Machine *m)
     UnicornAdapter *adapter = alloc_zeroed(1, sizeof *adapter);
     adapter->m = m;
     adapter->memory_touches_mmio = memory_touches_mmio(m->firmware->map);
+    const Region *home = map_find(m->firmware->map, m->state.cpu.r[REG_PC]);
+    if (home && home->kind != REGION_MMIO) {
+        adapter->home = (Span){home->base, home->size};
+        adapter->home_slots = m->memory.slots + memory_offset(&m->memory, (uint32_t)home->base) / 2;
+    }
     m->classify = unicorn_classify;
     m->memory.tracks_stale = true;
     return adapter;
@@ -242,7 +247,9 @@ static void on_code(uc_engine *uc, uint64_t address, uint32_t size, void *contex
     (void)uc, (void)size;
     UnicornAdapter *adapter = context;
     const Machine *m = adapter->m;
-    const Insn *slot = slot_at(m, (uint32_t)address);
+    const uint64_t into_home = address - adapter->home.address;
+    const Insn *slot = into_home < adapter->home.size ? adapter->home_slots + into_home / 2
+                                                      : slot_at(m, (uint32_t)address);
     if (m->state.steps < adapter->pass_until && slot->quick - 1U < adapter->passing) {
         pass_step(adapter, slot, (uint32_t)address);
     } else {

@@ -11,6 +11,8 @@ enum { WATCH_ALWAYS, WATCH_NEVER, WATCH_UNLESS_FLOAT_READY, WATCH_ALIGNMENT, WAT
 struct UnicornAdapter {
     Machine *m;
     uc_engine *uc;
+    Span home; /* the region of the reset handler, whose slots the code hook finds at once */
+    const Insn *home_slots;
     uint64_t translated; /* instructions, since uc was opened */
     uint64_t corrected_steps;
     bool memory_touches_mmio;

@@ -69,7 +69,9 @@ static bool on_access(uc_engine *uc, uc_mem_type type, uint64_t address, int siz
         adapter->parts_to_ignore) {
         return make_access(adapter, type, address, size, value);
     }
-    memory_store(memory, page_offset(page, (uint32_t)address), (uint32_t)size, (uint32_t)value);
+    const uint32_t shift = 8 * (address % 4);
+    memory_store_bits(memory, page_offset(page, (uint32_t)address) & ~3U,
+                      size_mask((uint32_t)size) << shift, (uint32_t)value << shift);
     return true;
 }
 
