@@ -95,9 +95,9 @@ static const Fragment bodies[] = {
     {NEED_MMIO, 2, "ldr $a, =status; movs $b, #$n; $L1: ldr $c, [$a, #4]; subs $b, #1; bgt $L1"},
     {0, 1, "movs $a, #$y + 16; $L1: subs $a, #1; bgt $L1"},
     /* A byte that waits beside a very busy one */
-    {NEED_MMIO | NEED_THREAD, 1, "movs $c, #112; adds $c, r7; strb $b, [$c, #1]; ldr $a, =status; movs $b, #70;"
-                 "$L1: strb $b, [$c]; str r7, [$a, #4]; subs $b, #1; bgt $L1;"
-                 "ldrb $b, [$c, #1]"},
+    {NEED_MMIO | NEED_THREAD, 1, "movs $c, #112; adds $c, r7; movs $b, #$i; strb $b, [$c, #1];"
+     "ldr $a, =status; movs $b, #70; $L1: strb $b, [$c]; str r7, [$a, #4]; subs $b, #1; bgt $L1;"
+     "ldrb $b, [$c, #1]; str $b, [$a, #4]"},
     /* Only a flip gets here, and goes round in one state until it reads an odd value */
     {NEED_MMIO, 2, "movs $a, #0; cmp $a, #0; beq $L2; ldr $a, =status; $L1: .rept 40; nop; .endr;"
                    "ldr $b, [$a]; lsls $b, #31; beq $L1; $L2:"},
@@ -117,9 +117,9 @@ static const Fragment bodies[] = {
                                                   "movs $a, #0; msr basepri, $a"},
     {NEED_THREAD | NEED_INTERRUPTS | NEED_PRIVILEGE, 1,
      "ldr $a, =0xe000e200; movs $b, #$n; str $b, [$a]"},
-    /* A flip pends an interrupt, which waits for the end of the IT block */
-    {NEED_INTERRUPTS | NEED_PRIVILEGE | NEED_V7, 2, "ldr $a, =0xe000e200; ldr $c, =status;"
-     "movs $b, #0; cmp r7, r7; ittt eq; streq $b, [$a]; streq r7, [$c, #4]; moveq $b, #0"},
+    /* A flip turns LDRSH into SVC, which waits for the end of the IT block */
+    {NEED_MMIO | NEED_THREAD | NEED_V7, 2, "movs r4, #0; ldr r1, =status; cmp r7, r7; ittt eq;"
+     "ldrsheq r0, [r7, r4]; streq r7, [r1, #4]; moveq r0, #0"},
     /* A new floating-point context forgets FPSCR */
     {NEED_THREAD | NEED_MMIO | NEED_PRIVILEGE | NEED_M4, 2, "movs $a, #0; vmsr fpscr, $a;"
      "mrs $a, control; bic $a, #4; msr control, $a; ldr $a, =status; str r7, [$a, #4];"

@@ -80,6 +80,8 @@ static const Fragment bodies[] = {
                  "$F.f32 s1, s0, s0;" FOLD_FLOAT("s1") FOLD_FPSCR},
     {NEED_M4, 4, "$F.f32 s1, s0, s0; and r11, r10, #0x3c00000; orr r11, #16; vmsr fpscr, r11;"
                  "vmov s0, r10; $F.f32 s1, s0, s0;" FOLD_FLOAT("s1") FOLD_FPSCR},
+    {NEED_M4, 4, "mov r11, #1 << 24; orr r11, #16; vmsr fpscr, r11;" SPECIAL_FLOAT("s0")
+                 "vmov.f32 s1, #1.5; $F.f32 s1, s1, s0;" FOLD_FLOAT("s1") FOLD_FPSCR},
     {NEED_M4, 3, "mov r11, #0; vmsr fpscr, r11;" USUAL_FLOAT("s0") "$F.f32 s1, s0, s0;" FOLD_FPSCR},
     {NEED_M4, 3, "vmov s15, s16, r10, $a; vpush {s15-s16}; vpop {s0-s1};" FOLD_FLOAT("s1")},
 

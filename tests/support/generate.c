@@ -353,7 +353,8 @@ static Program *try_program(Style style, Random *random, char **text)
     write_program(&writer);
     fclose(writer.out);
 
-    Setup setup = {.end = "done", .detect = "detected", .idle = "idle", .output_size = 16};
+    Setup setup = {.end = "done", .detect = "detected", .output_size = 16};
+    setup.idle = one_in(random, 2) ? "idle" : NULL;
     setup.start = one_in(random, 4) ? "reset" : "main";
     setup.output = one_in(random, 2) ? "output" : NULL;
     setup.limits.hang_steps = 20 + below(random, 300);
