@@ -165,7 +165,7 @@ int main(int argc, char **argv)
               options.csv);
     }
     printf(
-        "Lanes: %s. \"alone\" and \"in lanes\" are instructions per flip; so are sleeps counted.\n",
+        "Lanes: %s. Per flip: instructions run \"alone\" and \"in lanes\", and \"sleeps\".\n",
         lane_kernels(LANES_AVX512)->name);
     bool ran = true;
     for (int i = optind; ran && i < argc; i++) {

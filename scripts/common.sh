@@ -50,3 +50,23 @@ configure() {
 build_targets() {
     cmake --build "$build" --parallel "$(nproc)" ${1:+--target "$@"} >&2
 }
+
+# Flight firmware that nobody here wrote. It is only unpacked: installing it would bring in Java.
+fetch_altos() {
+    [[ -d $build/altos/usr/share/altos ]] && return
+    if ! command -v apt-get >/dev/null; then
+        fail "the tests need Debian's altos package" "unpack it into $build/altos"
+    fi
+    echo "Unpacking Debian's altos package into $build/altos" >&2
+    local work=$build/altos.partial
+    rm -rf "$work"
+    mkdir -p "$work"
+    if ! (cd "$work" && apt-get download -qq altos); then
+        as_root apt-get update -qq
+        (cd "$work" && apt-get download -qq altos)
+    fi
+    dpkg -x "$work"/altos_*.deb "$work/files"
+    rm -rf "$build/altos"
+    mv "$work/files" "$build/altos"
+    rm -rf "$work"
+}
