@@ -22,6 +22,7 @@ typedef struct {
     uint64_t pack_steps; /* of many at once */
     uint64_t lane_steps; /* those, times their lanes */
     uint64_t sleeps;
+    uint64_t riders;
 } EngineWork;
 
 typedef struct {

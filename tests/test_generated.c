@@ -82,6 +82,7 @@ static void assert_shortcuts_taken(const EngineWork *work)
     assert_true(work[ENGINE_DIFFERENCE].sleeps > 0);
     assert_true(work[ENGINE_DIFFERENCE].steps < work[ENGINE_PLAIN].steps);
     assert_true(work[ENGINE_SHARING].steps < work[ENGINE_DIFFERENCE].steps / 10 * 9);
+    assert_true(work[ENGINE_SHARING].riders > 0);
     for (EngineKind kind = ENGINE_LANES; kind < ENGINE_KINDS; kind++) {
         assert_true(work[kind].lane_steps > 8 * work[kind].pack_steps);
         assert_true(work[kind].lane_steps > work[ENGINE_SHARING].steps / 10);

@@ -22,9 +22,9 @@ void agenda_free(Agenda *agenda)
     free(agenda->twins);
 }
 
-uint32_t agenda_hash(const Capture *capture, uint32_t due, int32_t write_lead)
+uint32_t agenda_hash(const Capture *capture, uint32_t due, uint64_t kind)
 {
-    uint64_t sum = (uint64_t)due << 32 | (uint32_t)write_lead;
+    uint64_t sum = (uint64_t)due << 40 ^ kind;
     ARRAY_EACH (difference, &capture->differences) {
         sum += random_mix((uint64_t)difference->location << 32 |
                           (difference->value & bytes_mask(difference->bytes)));
@@ -38,10 +38,10 @@ static Group **chain(const Agenda *agenda, uint32_t hash)
 }
 
 Group *agenda_find_twin(const Agenda *agenda, Capture *capture, uint32_t hash, uint32_t due,
-                        int32_t write_lead)
+                        uint64_t kind)
 {
     Group *twin = *chain(agenda, hash);
-    while (twin && !(twin->hash == hash && twin->due == due && twin->write_lead == write_lead &&
+    while (twin && !(twin->hash == hash && twin->due == due && twin->kind == kind &&
                      capture_equals(capture, twin))) {
         twin = twin->next_twin;
     }

@@ -16,10 +16,10 @@ void agenda_init(Agenda *agenda, uint32_t checkpoints);
 void agenda_free(Agenda *agenda);
 
 /* Of the captured differences, in any order. Never 0. */
-uint32_t agenda_hash(const Capture *capture, uint32_t due, int32_t write_lead);
+uint32_t agenda_hash(const Capture *capture, uint32_t due, uint64_t kind);
 /* A sleeper in the captured state, or NULL. */
 Group *agenda_find_twin(const Agenda *agenda, Capture *capture, uint32_t hash, uint32_t due,
-                        int32_t write_lead);
+                        uint64_t kind);
 
 /* Takes the group. It can be found as a twin if it has a hash. */
 void agenda_add(Agenda *agenda, Group *group, uint32_t wake);

@@ -5,13 +5,7 @@
 #include "sim/sweep/orbit.h"
 #include "sim/thumb/quick.h"
 
-enum {
-    LONGEST_STRIDE = 64,
-    LONGEST_PACK_STRIDE = 256,
-    /* Veterans wake up to this many checkpoints early, to meet others. */
-    MEETING_STRIDE = 8,
-    LEAST_PACK_STRIDE = 8,
-};
+enum { LEAST_PACK_STRIDE = 8 };
 
 /* Where a burst means to stop. */
 typedef struct {
@@ -104,72 +98,48 @@ static inline uint32_t arrive(Sweep *sweep, Aim *aim, uint32_t reads, uint32_t w
     return NO_CHECKPOINT;
 }
 
-static Pace next_pace(Pace pace, uint32_t checkpoint, uint32_t due, uint32_t longest)
+/* The host has stopped. A limit that stopped it may spare its riders. */
+static Witness last_witness(const State *state, const Reference *reference)
 {
-    const bool slept = due - checkpoint > pace.stride;
-    pace.stride =
-        (uint16_t)(slept ? MAX_OF(pace.stride / 2U, 1) : MIN_OF(2U * pace.stride, longest));
-    pace.wakes = (uint16_t)MIN_OF(pace.wakes + 1, VETERAN_WAKES);
-    return pace;
+    const bool is_short = state->reads < reference->reads.count;
+    const bool met_limit = state->stop == STOP_HANG || state->stop == STOP_EXTRA_WRITE;
+    return (Witness){
+        .proves_all = (is_short && !met_limit) ||
+                      (state->outcome.flags == FLAG_ALL && state->reads <= reference->reads.count),
+        .is_short = is_short,
+        .reads = state->reads,
+        .writes = (int64_t)state->writes + (state->stop == STOP_EXTRA_WRITE),
+    };
 }
 
-/* Its state holds at every checkpoint from `since` to `due`. */
-static void put_to_sleep(Sweep *sweep, Group *group, uint32_t since)
+static void end_burst(Sweep *sweep, Run run, uint64_t made, uint32_t checkpoint)
 {
-    uint32_t wake = group->due;
-    if (sweep->pack && group->pace.wakes >= VETERAN_WAKES) {
-        for (uint32_t stride = MEETING_STRIDE; (wake = group->due & ~(stride - 1)) < since;) {
-            stride /= 2;
-        }
+    const Reference *reference = sweep->timeline->reference;
+    const State *state = &sweep->machine.state;
+    /* There a rider could have stopped after just the reference's steps. */
+    const bool went_far =
+        run.riders &&
+        sweep->timeline->checkpoints.items[sweep->position].step + made >= reference->steps;
+    if (run.riders && (went_far || state->stop)) {
+        riders_settle(&sweep->riders, run.riders,
+                      went_far ? (Witness){0} : last_witness(state, reference), reference,
+                      &sweep->lineage);
+        run.riders = 0;
     }
-    agenda_add(&sweep->agenda, group, wake);
+    if (state->stop) {
+        sweep->lineage.items[run.node].outcome = judge_outcome(&sweep->machine);
+    } else {
+        sleep_alone(sweep, run, checkpoint);
+    }
 }
 
-static int32_t lead_at(const Sweep *sweep, uint32_t checkpoint)
-{
-    return (int32_t)(sweep->machine.state.writes -
-                     sweep->timeline->checkpoints.items[checkpoint].writes);
-}
-
-static void sleep_alone(Sweep *sweep, uint32_t node, Pace pace, uint32_t checkpoint)
-{
-    Capture *capture = &sweep->capture;
-    const int32_t lead = lead_at(sweep, checkpoint);
-    sweep->work.sleeps++;
-    sweep->lineage.items[node].outcome = sweep->machine.state.outcome;
-    capture_machine(capture, &sweep->machine, sweep->position, checkpoint);
-    const uint32_t due = waker_find(&sweep->waker, checkpoint, lead, &capture->differences);
-    if (due == NO_CHECKPOINT) {
-        return;
-    }
-    const uint32_t hash = sweep->shares ? agenda_hash(capture, due, lead) : 0;
-    Group *twin = hash ? agenda_find_twin(&sweep->agenda, capture, hash, due, lead) : NULL;
-    if (twin) {
-        /* More twins are likely to come, and they can find it only while it sleeps alone. */
-        twin->node = lineage_join(&sweep->lineage, twin->node, node);
-        twin->pace = (Pace){.stride = 1};
-        return;
-    }
-    Group *group = group_new(&capture->differences);
-    group->node = node;
-    group->hash = hash;
-    group->due = due;
-    group->write_lead = lead;
-    group->pace = next_pace(pace, checkpoint, due, LONGEST_STRIDE);
-    /* Sleeping costs about as much for each row as a few steps do. */
-    while (4U * group->pace.stride < group->row_count && group->pace.stride < UINT16_MAX / 2) {
-        group->pace.stride *= 2;
-    }
-    put_to_sleep(sweep, group, checkpoint);
-}
-
-void burst_alone(Sweep *sweep, uint32_t node, Pace pace)
+void burst_alone(Sweep *sweep, Run run)
 {
     Machine *m = &sweep->machine;
     State *state = &m->state;
     state->outcome =
-        outcome_so_far(state->outcome.flags | sweep->lineage.items[node].outcome.flags);
-    Aim aim = first_aim(sweep, pace.stride);
+        outcome_so_far(state->outcome.flags | sweep->lineage.items[run.node].outcome.flags);
+    Aim aim = first_aim(sweep, run.pace.stride);
     Orbit orbit;
     orbit_begin(&orbit);
     uint64_t made = 0;
@@ -188,34 +158,7 @@ void burst_alone(Sweep *sweep, uint32_t node, Pace pace)
     }
     orbit_end(&orbit);
     sweep->work.steps += made;
-    if (state->stop) {
-        sweep->lineage.items[node].outcome = judge_outcome(m);
-    } else {
-        sleep_alone(sweep, node, pace, checkpoint);
-    }
-}
-
-static void sleep_pack(Sweep *sweep, Pace pace, uint32_t checkpoint)
-{
-    Capture *capture = &sweep->capture;
-    const int32_t lead = lead_at(sweep, checkpoint);
-    const Differences *columns = pack_seal(sweep->pack);
-    sweep->work.sleeps++;
-    capture_lanes(capture, &sweep->machine, sweep->position, checkpoint, columns, sweep->kernels,
-                  pack_width(sweep->pack));
-    const uint32_t due = waker_find(&sweep->waker, checkpoint, lead, &capture->differences);
-    if (due == NO_CHECKPOINT) {
-        pack_empty(sweep->pack);
-        return;
-    }
-    Group *group = pack_into_group(sweep->pack, &capture->differences);
-    if (group) {
-        group->due = due;
-        group->write_lead = lead;
-        group->pace = pace;
-        group->pace.stride = (uint16_t)MIN_OF(2U * pace.stride, LONGEST_PACK_STRIDE);
-        put_to_sleep(sweep, group, checkpoint);
-    }
+    end_burst(sweep, run, made, checkpoint);
 }
 
 static void run_pack(Sweep *sweep, Pace pace)
@@ -270,7 +213,7 @@ static void run_split_lanes(Sweep *sweep, const Split *split)
         if (split->in_step) {
             machine_end_step(&sweep->machine, &split->insn);
         }
-        burst_alone(sweep, node, (Pace){.stride = MEETING_STRIDE, .wakes = VETERAN_WAKES});
+        burst_alone(sweep, (Run){.node = node, .pace = {MEETING_STRIDE, VETERAN_WAKES}});
     }
     group_free(split->group, &sweep->pool);
 }

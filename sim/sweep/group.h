@@ -69,12 +69,14 @@ typedef struct {
 typedef struct Group Group;
 struct Group {
     Group *next, *next_twin; /* for agenda.c */
+    uint64_t kind;           /* twins have the same */
     uint32_t hash;
     uint32_t due;       /* the checkpoint whose interval first reads a difference */
     int32_t write_lead; /* its count of MMIO writes, less the reference's */
     Pace pace;
     uint32_t lanes, runs; /* a spare lane has no run, and NO_NODE */
     uint32_t node;        /* of the lineage, unless there is a column of them */
+    uint32_t riders;      /* a list of riders.h */
     Column *nodes;
     uint8_t common_flags; /* with a column of nodes: some that they all have */
     uint8_t sleeps;

@@ -2,6 +2,7 @@
 #pragma once
 #include "sim/sweep/agenda.h"
 #include "sim/sweep/lanes/pack.h"
+#include "sim/sweep/riders.h"
 #include "sim/sweep/sweep.h"
 #include "sim/sweep/wake.h"
 
@@ -14,7 +15,7 @@ typedef struct {
  */
 struct Sweep {
     const Timeline *timeline;
-    bool shares;
+    bool shares, allows_riders;
     const LaneKernels *kernels;
     Machine machine;
     uint32_t position;  /* a checkpoint */
@@ -22,6 +23,7 @@ struct Sweep {
     Snapshot fork;
 
     Lineage lineage;
+    Riders riders;
     Capture capture;
     Waker waker;
     Agenda agenda;
@@ -33,11 +35,24 @@ struct Sweep {
 
 /* Runs that have woken this often are likely to go on doing so, and so are worth lanes. */
 enum { VETERAN_WAKES = 2 };
+/* Veterans wake up to this many checkpoints early, to meet others. */
+enum { MEETING_STRIDE = 8 };
+
+/* What a run that goes alone has besides the machine. */
+typedef struct {
+    uint32_t node;
+    uint32_t riders;
+    Pace pace;
+} Run;
 
 /* burst.c. Each runs the machine until its runs have ended or sleep, and leaves it changed. */
-void burst_alone(Sweep *sweep, uint32_t node, Pace pace);
+void burst_alone(Sweep *sweep, Run run);
 /* The pack has been boarded. */
 void burst_pack(Sweep *sweep, Pace pace);
+
+/* sleep.c. The machine, or the pack, has the checkpoint's PC and clock. */
+void sleep_alone(Sweep *sweep, Run run, uint32_t checkpoint);
+void sleep_pack(Sweep *sweep, Pace pace, uint32_t checkpoint);
 
 /* rouse.c. Sets the machine to the reference at `position`, but for a lead in writes. */
 void sweep_reset_machine(Sweep *sweep, int32_t write_lead);

@@ -36,7 +36,7 @@ static void run_each_lane(Sweep *sweep, Group *group)
         if (group_node(group, lane) != NO_NODE) {
             sweep_reset_machine(sweep, group->write_lead);
             group_apply_lane(group, lane, &sweep->machine);
-            burst_alone(sweep, group_node(group, lane), group->pace);
+            burst_alone(sweep, (Run){group_node(group, lane), group->riders, group->pace});
         }
     }
     group_free(group, &sweep->pool);
@@ -118,7 +118,8 @@ void sweep_rouse(Sweep *sweep)
     sweep->candidates.count = 0;
     for (Group *group = woken, *next; group; group = next) {
         next = group->next;
-        const bool is_worth_lanes = runs >= CROWD || group->pace.wakes >= VETERAN_WAKES;
+        const bool is_worth_lanes =
+            !group->riders && (runs >= CROWD || group->pace.wakes >= VETERAN_WAKES);
         if (sweep->pack &&
             (group->nodes || (is_worth_lanes && group->row_count <= MOST_ROWS_IN_LANES))) {
             ARRAY_PUSH(&sweep->candidates, (Candidate){packing_key(sweep->timeline, group), group});

@@ -28,6 +28,7 @@ void sweep_free(Sweep *sweep)
         capture_free(&sweep->capture);
         machine_free(&sweep->machine);
         ARRAY_FREE(&sweep->lineage);
+        ARRAY_FREE(&sweep->riders);
         ARRAY_FREE(&sweep->candidates);
         ARRAY_FREE(&sweep->fork.takings);
         free(sweep);
@@ -65,18 +66,19 @@ static size_t start_flips(Sweep *sweep, const Site *sites, size_t next, size_t c
         machine_save(m, &sweep->fork);
         for (; next < count && sites[next].step == step; next++) {
             machine_arm(m, sites[next].flip);
-            burst_alone(sweep, (uint32_t)next, (Pace){.stride = 1});
+            burst_alone(sweep, (Run){.node = (uint32_t)next, .pace.stride = 1});
             machine_restore(m, &sweep->fork);
         }
     }
     return next;
 }
 
-void sweep_run(Sweep *sweep, const Site *sites, size_t count, Outcome *outcomes)
+static void sweep_once(Sweep *sweep, const Site *sites, size_t count, Outcome *outcomes)
 {
     const Timeline *timeline = sweep->timeline;
     const uint32_t end = (uint32_t)timeline->checkpoints.count;
     lineage_reset(&sweep->lineage, count);
+    sweep->riders.count = 0;
     uint32_t from = 0;
     for (size_t next = 0;;) {
         const uint32_t flips_at =
@@ -95,6 +97,29 @@ void sweep_run(Sweep *sweep, const Site *sites, size_t count, Outcome *outcomes)
     for (uint32_t site = 0; site < count; site++) {
         outcomes[site] = lineage_outcome(&sweep->lineage, site);
     }
+}
+
+void sweep_run(Sweep *sweep, const Site *sites, size_t count, Outcome *outcomes)
+{
+    sweep->allows_riders = sweep->shares;
+    sweep_once(sweep, sites, count, outcomes);
+    sweep->work.riders += sweep->riders.count;
+    ARRAY(Site) undecided = {0};
+    for (size_t i = 0; sweep->riders.count && i < count; i++) {
+        if (outcomes[i].flags & FLAG_UNDECIDED) {
+            ARRAY_PUSH(&undecided, sites[i]);
+        }
+    }
+    if (undecided.count) {
+        Outcome *again = alloc_zeroed(undecided.count, sizeof *again);
+        sweep->allows_riders = false;
+        sweep_once(sweep, undecided.items, undecided.count, again);
+        for (size_t i = 0, next = 0; i < count; i++) {
+            outcomes[i] = outcomes[i].flags & FLAG_UNDECIDED ? again[next++] : outcomes[i];
+        }
+        free(again);
+    }
+    ARRAY_FREE(&undecided);
 }
 
 EngineWork sweep_take_work(Sweep *sweep)

@@ -123,8 +123,11 @@ static uint32_t first_unsafe(const Reference *reference, uint32_t from, uint32_t
     return from;
 }
 
-static uint32_t lead_due(Waker *waker, uint32_t from, int32_t lead)
+uint32_t waker_lead_due(Waker *waker, uint32_t from, int32_t lead)
 {
+    if (lead == 0) {
+        return NO_CHECKPOINT;
+    }
     const Timeline *timeline = waker->timeline;
     const Reference *reference = timeline->reference;
     const uint32_t writes = timeline->checkpoints.items[from].writes;
@@ -148,9 +151,8 @@ static uint32_t lead_due(Waker *waker, uint32_t from, int32_t lead)
                                   timeline, reference->writes.items[safe->until - 1].step));
 }
 
-uint32_t waker_find(Waker *waker, uint32_t from, int32_t write_lead, Differences *differences)
+uint32_t waker_find(Waker *waker, uint32_t from, uint32_t due, Differences *differences)
 {
-    uint32_t due = write_lead ? lead_due(waker, from, write_lead) : NO_CHECKPOINT;
     for (size_t i = 0; i < differences->count && due > from; i++) {
         due = first_read(waker, &differences->items[i], from, due);
     }

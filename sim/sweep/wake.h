@@ -21,7 +21,11 @@ typedef struct {
 void waker_init(Waker *waker, const Timeline *timeline);
 void waker_free(Waker *waker);
 
-/* The checkpoint, `from` or later, up to which a run with these differences follows the reference;
- * NO_CHECKPOINT if it does so to the end. Drops the differences that are overwritten before that.
- * Those that are merely never read stay, because a run that leaves the path may read them. */
-uint32_t waker_find(Waker *waker, uint32_t from, int32_t write_lead, Differences *differences);
+/* The checkpoint, `from` or later, up to which no limit stops a run that has made `lead` more
+ * writes than the reference; NO_CHECKPOINT if none ever does. */
+uint32_t waker_lead_due(Waker *waker, uint32_t from, int32_t lead);
+
+/* Likewise, up to which a run with these differences follows the reference, but `due` at the
+ * latest. Drops the differences that are overwritten before that. Those that are merely never read
+ * stay, because a run that leaves the path may read them. */
+uint32_t waker_find(Waker *waker, uint32_t from, uint32_t due, Differences *differences);

@@ -131,6 +131,7 @@ Outcome *program_run(const Program *program, EngineKind kind, const SiteList *si
     work->pack_steps += done.pack_steps;
     work->lane_steps += done.lane_steps;
     work->sleeps += done.sleeps;
+    work->riders += done.riders;
     engine_free(engine);
     return outcomes;
 }

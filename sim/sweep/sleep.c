@@ -1,0 +1,154 @@
+/* Puts runs that have come to a checkpoint on the agenda, or onto others that share their future.
+ */
+#include "sim/sweep/internal.h"
+
+enum {
+    LONGEST_STRIDE = 64,
+    LONGEST_PACK_STRIDE = 256,
+    /* Riders are settled at the first sleep this near the last read, which bursts seldom leap over.
+     */
+    RIDERS_MARGIN = 192,
+};
+
+static Pace next_pace(Pace pace, uint32_t slept, size_t rows)
+{
+    pace.stride = (uint16_t)(slept > pace.stride ? MAX_OF(pace.stride / 2U, 1)
+                                                 : MIN_OF(2U * pace.stride, LONGEST_STRIDE));
+    /* Sleeping costs about as much for each row as a few steps do. */
+    while (4U * pace.stride < rows && pace.stride < UINT16_MAX / 2) {
+        pace.stride *= 2;
+    }
+    pace.wakes = (uint16_t)MIN_OF(pace.wakes + 1, VETERAN_WAKES);
+    return pace;
+}
+
+/* Its state holds at every checkpoint from `since` to `due`. */
+static uint32_t meeting_point(const Sweep *sweep, const Group *group, uint32_t since)
+{
+    uint32_t stride = sweep->pack && group->pace.wakes >= VETERAN_WAKES ? MEETING_STRIDE : 1;
+    while ((group->due & ~(stride - 1)) < since) {
+        stride /= 2;
+    }
+    return group->due & ~(stride - 1);
+}
+
+static int32_t lead_at(const Sweep *sweep, uint32_t checkpoint)
+{
+    return (int32_t)(sweep->machine.state.writes -
+                     sweep->timeline->checkpoints.items[checkpoint].writes);
+}
+
+/* The last checkpoint that is short of the reference's reads; 0 if it makes none. */
+static uint32_t before_last_read(const Timeline *timeline)
+{
+    const Reference *reference = timeline->reference;
+    return reference->reads.count
+               ? timeline_checkpoint_at(timeline,
+                                        reference->reads.items[reference->reads.count - 1].step)
+               : 0;
+}
+
+static bool is_late_for_riders(const Timeline *timeline, uint32_t due)
+{
+    const uint32_t last = before_last_read(timeline);
+    return due >= last - MIN_OF(RIDERS_MARGIN, last / 4);
+}
+
+/* The host follows the reference from `checkpoint` to `due`. */
+static void settle_sleeping(Sweep *sweep, uint32_t riders, uint32_t checkpoint, uint32_t due,
+                            int32_t lead)
+{
+    const Timeline *timeline = sweep->timeline;
+    const Checkpoint *point =
+        &timeline->checkpoints.items[MAX_OF(checkpoint, MIN_OF(due, before_last_read(timeline)))];
+    const Witness witness = {false, point->reads < timeline->reference->reads.count, point->reads,
+                             (int64_t)point->writes + lead};
+    riders_settle(&sweep->riders, riders, witness, timeline->reference, &sweep->lineage);
+}
+
+static void join_twin(Sweep *sweep, Group *twin, Run run, int32_t lead)
+{
+    if (twin->write_lead == lead) {
+        twin->node = lineage_join(&sweep->lineage, twin->node, run.node);
+        twin->riders = run.riders ? riders_add(&sweep->riders, twin->riders,
+                                               (Rider){.node = NO_NODE, .own = run.riders})
+                                  : twin->riders;
+    } else if (abs(lead) < abs(twin->write_lead)) {
+        /* The host is the one that a limit is least likely to stop. */
+        twin->riders = riders_add(&sweep->riders, run.riders,
+                                  (Rider){twin->node, twin->write_lead - lead, twin->riders, 0});
+        twin->node = run.node;
+        twin->write_lead = lead;
+    } else {
+        twin->riders = riders_add(&sweep->riders, twin->riders,
+                                  (Rider){run.node, lead - twin->write_lead, run.riders, 0});
+    }
+    /* More twins are likely to come, and they can find it only while it sleeps alone. */
+    twin->pace = (Pace){.stride = 1};
+}
+
+void sleep_alone(Sweep *sweep, Run run, uint32_t checkpoint)
+{
+    Capture *capture = &sweep->capture;
+    const Outcome so_far = sweep->machine.state.outcome;
+    const int32_t lead = lead_at(sweep, checkpoint);
+    sweep->work.sleeps++;
+    sweep->lineage.items[run.node].outcome = so_far;
+    capture_machine(capture, &sweep->machine, sweep->position, checkpoint);
+    const uint32_t limit_due = waker_lead_due(&sweep->waker, checkpoint, lead);
+    const uint32_t due = waker_find(&sweep->waker, checkpoint, limit_due, &capture->differences);
+    const bool is_late = (lead || run.riders) && is_late_for_riders(sweep->timeline, due);
+    if (run.riders && is_late) {
+        settle_sleeping(sweep, run.riders, checkpoint, due, lead);
+        run.riders = 0;
+    }
+    if (due == NO_CHECKPOINT) {
+        return;
+    }
+
+    /* Runs that may ride are alike in their flags and in the sign of their lead. */
+    const bool may_ride = sweep->allows_riders && lead && due < limit_due && !is_late;
+    const uint64_t kind =
+        may_ride ? (uint64_t)(2U * so_far.flags + (lead > 0)) << 32 : (uint32_t)lead;
+    const uint32_t hash = sweep->shares ? agenda_hash(capture, due, kind) : 0;
+    Group *twin = hash ? agenda_find_twin(&sweep->agenda, capture, hash, due, kind) : NULL;
+    if (twin) {
+        join_twin(sweep, twin, run, lead);
+        return;
+    }
+    Group *group = group_new(&capture->differences);
+    group->node = run.node;
+    group->riders = run.riders;
+    group->hash = hash;
+    group->kind = kind;
+    group->due = due;
+    group->write_lead = lead;
+    group->pace = next_pace(run.pace, due - checkpoint, group->row_count);
+    /* A later host would not have been in this state any earlier. */
+    agenda_add(&sweep->agenda, group, may_ride ? due : meeting_point(sweep, group, checkpoint));
+}
+
+void sleep_pack(Sweep *sweep, Pace pace, uint32_t checkpoint)
+{
+    Capture *capture = &sweep->capture;
+    const int32_t lead = lead_at(sweep, checkpoint);
+    const Differences *columns = pack_seal(sweep->pack);
+    sweep->work.sleeps++;
+    capture_lanes(capture, &sweep->machine, sweep->position, checkpoint, columns, sweep->kernels,
+                  pack_width(sweep->pack));
+    const uint32_t due =
+        waker_find(&sweep->waker, checkpoint, waker_lead_due(&sweep->waker, checkpoint, lead),
+                   &capture->differences);
+    if (due == NO_CHECKPOINT) {
+        pack_empty(sweep->pack);
+        return;
+    }
+    Group *group = pack_into_group(sweep->pack, &capture->differences);
+    if (group) {
+        group->due = due;
+        group->write_lead = lead;
+        group->pace =
+            (Pace){(uint16_t)MIN_OF(2U * pace.stride, LONGEST_PACK_STRIDE), VETERAN_WAKES};
+        agenda_add(&sweep->agenda, group, meeting_point(sweep, group, checkpoint));
+    }
+}
