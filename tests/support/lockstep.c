@@ -247,14 +247,20 @@ static void run(Lockstep *lockstep, size_t which, const Trial *trial)
     }
 }
 
+/* One engine may log a store that changes nothing, and another leave it out. */
+static bool has_stores_of(const Memory *a, const Memory *b)
+{
+    ARRAY_EACH (undo, &b->log) {
+        if (memory_word(a, undo->offset) != memory_word(b, undo->offset)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool same_stores(const Memory *a, const Memory *b)
 {
-    bool same = a->log.count == b->log.count;
-    for (size_t i = 0; same && i < a->log.count; i++) {
-        const uint32_t offset = a->log.items[i].offset;
-        same = offset == b->log.items[i].offset && memory_word(a, offset) == memory_word(b, offset);
-    }
-    return same;
+    return has_stores_of(a, b) && has_stores_of(b, a);
 }
 
 /* Registers and memory mean nothing once a run has crashed. */
