@@ -14,7 +14,7 @@ find_package(OpenMP REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SIM_DEPS REQUIRED IMPORTED_TARGET unicorn libelf yaml-0.1)
 pkg_check_modules(REPORT_DEPS REQUIRED IMPORTED_TARGET pangocairo cairo-pdf)
-pkg_check_modules(HOST_DEPS REQUIRED IMPORTED_TARGET sqlite3 libxxhash)
+pkg_check_modules(HOST_DEPS REQUIRED IMPORTED_TARGET sqlite3 libxxhash libdw)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 include_directories(${PROJECT_SOURCE_DIR})
@@ -30,7 +30,7 @@ target_compile_options(strict_warnings INTERFACE
 # One static library per folder, so that the linker holds includes to one direction.
 function(add_layer folder)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
-    list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+    list(FILTER sources EXCLUDE REGEX "/main\\.c$|/host/llvm/")
     add_library(${folder} STATIC ${sources})
     target_link_libraries(${folder} PUBLIC ${ARGN} PRIVATE strict_warnings)
 endfunction()
@@ -47,10 +47,16 @@ add_layer(report base PkgConfig::REPORT_DEPS ${CSV_LIBRARY})
 # report comes first: Unicorn exports its own g_* functions, and Pango crashes unless it gets GLib's.
 add_layer(host report sim PkgConfig::HOST_DEPS OpenMP::OpenMP_C)
 
-set_source_files_properties(host/cli/commands.c PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(host/cli/commands/demo.c PROPERTIES COMPILE_DEFINITIONS
     "FLIPMETER_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";FLIPMETER_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
 
+file(GLOB command_sources CONFIGURE_DEPENDS host/cli/commands/*.c)
+list(TRANSFORM command_sources REPLACE "^.*/(.*)\\.c$" "COMMAND(\\1)\n")
+string(JOIN "" command_list ${command_sources})
+file(CONFIGURE OUTPUT generated/commands.inc CONTENT "${command_list}")
+
 add_executable(flipmeter host/cli/main.c)
+target_include_directories(flipmeter PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(flipmeter PRIVATE host strict_warnings)
 
 # The examples, and the tests that run them, need a cross compiler; the program does not.
@@ -67,3 +73,9 @@ if(CROSS_CC AND CROSS_LD)
 else()
     message(STATUS "No clang-19 or lld-19: the examples and tests are not built")
 endif()
+
+# Each adds one part that has its own dependencies or generated files.
+file(GLOB parts CONFIGURE_DEPENDS cmake/*.cmake)
+foreach(part ${parts})
+    include(${part})
+endforeach()

@@ -1,14 +1,11 @@
 #include "host/campaign/campaign.h"
 
-#include "host/campaign/firmware.h"
 #include "host/campaign/flips.h"
+#include "host/campaign/record.h"
 #include "host/campaign/rehearsal.h"
 #include "host/campaign/tally.h"
 #include "host/campaign/verify.h"
 #include "host/cli/progress.h"
-
-/* RADSIM's chip: 5 MiB. */
-#define CHIP_BITS (UINT64_C(5) * 8 << 20)
 
 typedef struct {
     const CampaignSettings *settings;
@@ -49,24 +46,6 @@ static bool take_batch(void *context, const Batch *batch, Error *err)
     return stored;
 }
 
-static bool begin_trace(Trace *trace, const Job *job, Error *err)
-{
-    const Reference *reference = job->reference;
-    StoreTrace row = {
-        .flavor = trace->flavor,
-        .case_name = trace->case_name,
-        .steps = reference->steps - reference->start_step,
-        .reads = reference->reads.count,
-        .writes = reference->writes.count,
-        .output_exposure = job->transient ? 0 : job->sites->output_exposure,
-    };
-    memcpy(row.sites, job->sites->existing, sizeof row.sites);
-    ARRAY_EACH (segment, &reference->firmware->image->segments) {
-        row.image_bytes += segment->size;
-    }
-    return store_begin_trace(trace->campaign->store, &row, &trace->id, err);
-}
-
 static bool run_job(Trace *trace, const Job *job, Error *err)
 {
     Campaign *campaign = trace->campaign;
@@ -75,8 +54,8 @@ static bool run_job(Trace *trace, const Job *job, Error *err)
                 settings->seed);
     trace->packed = settings->flips ? alloc_zeroed(job->sites->chosen + 1, 1) : NULL;
     const bool ran =
-        begin_trace(trace, job, err) && workers_run(job, take_batch, trace, err) &&
-        verify_run(&trace->verifier, job, err) &&
+        record_trace(campaign->store, job, trace->flavor, trace->case_name, &trace->id, err) &&
+        workers_run(job, take_batch, trace, err) && verify_run(&trace->verifier, job, err) &&
         store_set_verified(campaign->store, trace->id, trace->verifier.checks.count, err) &&
         store_finish_trace(campaign->store, trace->id, err) &&
         (!trace->packed ||
@@ -125,49 +104,17 @@ static bool run_traces(Campaign *campaign, uint64_t flips, Error *err)
     return true;
 }
 
-static bool add_inputs(Store *store, const char *role, const SourceList *list, Error *err)
-{
-    ARRAY_EACH (source, list) {
-        if (source->path && !store_add_input(store, role, source->name, source->path, err)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool create_store(Campaign *campaign, Error *err)
-{
-    const CampaignSettings *settings = campaign->settings;
-    const StoreSettings row = {
-        .command = settings->command,
-        .engine = settings->engine == ENGINE_UNICORN ? "unicorn" : "auto",
-        .cpu = firmware_cpu_name(campaign->plan.cpu),
-        .models = settings->models,
-        .transient = settings->transient,
-        .sample = settings->sample,
-        .seed = settings->seed,
-        .hang_steps = settings->limits.hang_steps,
-        .hang_reads = settings->limits.hang_reads,
-        .chip_bits = CHIP_BITS,
-    };
-    const Sources *sources = &campaign->plan.sources;
-    Store *store = campaign->store = store_create(settings->folder, &row, err);
-    return store && add_inputs(store, "firmware", &sources->flavors, err) &&
-           add_inputs(store, "case", &sources->cases, err) &&
-           (!sources->config ||
-            store_add_input(store, "config", sources->config, sources->config, err));
-}
-
 bool campaign_run(const CampaignSettings *settings, Error *err)
 {
     Campaign campaign = {.settings = settings};
     uint64_t flips = 0;
-    const bool ran =
-        plan_load(&campaign.plan, settings, err) &&
-        rehearsal_run(&campaign.plan, settings, &flips, err) && create_store(&campaign, err) &&
-        (!settings->flips || flips_open(&campaign.flips, settings->flips, err)) &&
-        run_traces(&campaign, flips, err) && store_finish(campaign.store, err) &&
-        flips_finish(&campaign.flips, err) && store_report(campaign.store, settings->folder, err);
+    const bool ran = plan_load(&campaign.plan, settings, err) &&
+                     rehearsal_run(&campaign.plan, settings, &flips, err) &&
+                     record_campaign(&campaign.store, &campaign.plan, settings, err) &&
+                     (!settings->flips || flips_open(&campaign.flips, settings->flips, err)) &&
+                     run_traces(&campaign, flips, err) && store_finish(campaign.store, err) &&
+                     flips_finish(&campaign.flips, err) &&
+                     record_report(campaign.store, settings, err);
     flips_close(&campaign.flips);
     store_close(campaign.store);
     plan_free(&campaign.plan);

@@ -1,67 +1,53 @@
 /* Picks the command, checks its operands, and turns a failure into one message and a status. */
 #include <errno.h>
 
-#include "host/cli/commands.h"
+#include "host/cli/options.h"
 
-typedef struct {
-    const char *name, *usage;
-    size_t fewest_operands, most_operands;
-    const char *operand;
-    bool needs_folder;
-    bool (*run)(const Options *options, Error *err);
-    const char *summary;
-} CommandRow;
+#define COMMAND(name) extern const Command command_##name;
+#include "commands.inc"
+#undef COMMAND
 
-static const CommandRow commands[COMMAND_COUNT] = {
-    [COMMAND_DEMO] =
-        {"demo", "[-o DIR]", 0, 0, NULL, false, command_demo,
-         "Compare five builds of the example satellite computer, into flipmeter-demo/."},
-    [COMMAND_EXPLORE] = {"explore", "FIRMWARE -o DIR [options]", 1, 1, "a firmware image", true,
-                         command_explore, "Record test cases for firmware that comes with none."},
-    [COMMAND_RUN] = {"run", "FIRMWARE... -o DIR [options]", 1, SIZE_MAX, "a firmware image", true,
-                     command_run,
-                     "Flip every bit that each build fetches or loads; the first is the baseline."},
-    [COMMAND_REPORT] = {"report", "DIR", 1, 1, "the folder of a campaign", false, command_report,
-                        "Write a finished campaign's tables and report.pdf again."},
+static const Command *const commands[] = {
+#define COMMAND(name) &command_##name,
+#include "commands.inc"
 };
 
 static bool print_overview(void)
 {
     puts("flipmeter flips every bit that Cortex-M firmware fetches or loads, and reports what "
          "fails.\n");
-    for (const CommandRow *row = commands; row < commands + COMMAND_COUNT; row++) {
-        printf("  flipmeter %s %s\n      %s\n", row->name, row->usage, row->summary);
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        const Command *command = commands[i];
+        printf("  flipmeter %s %s\n      %s\n", command->name, command->usage, command->summary);
     }
     puts("\n  flipmeter COMMAND --help\n  flipmeter --version\n\n"
-         "Exit status: 0 done, 2 bad usage or input, 3 anything else.");
+         "Exit status: 0 done, 1 a gate failed, 2 bad usage or input, 3 anything else.");
     return true;
 }
 
-static bool print_help(Command command)
+static bool print_help(const Command *command)
 {
-    const CommandRow *row = &commands[command];
-    printf("Usage: flipmeter %s %s\n%s\n\n", row->name, row->usage, row->summary);
+    printf("Usage: flipmeter %s %s\n%s\n\n", command->name, command->usage, command->summary);
     options_print(command, stdout);
-    if (row->needs_folder) {
-        puts("\nFIRMWARE is ELF, Intel HEX or a raw binary. SYM is a symbol, symbol+offset or an "
-             "address.");
+    if (command->notes) {
+        printf("\n%s\n", command->notes);
     }
     return true;
 }
 
-static bool check_usage(const CommandRow *row, const Options *options, Error *err)
+static bool check_usage(const Command *command, const Options *options, Error *err)
 {
     char hint[100];
-    snprintf(hint, sizeof hint, "use it as: flipmeter %s %s", row->name, row->usage);
-    if (options->operands.count < row->fewest_operands) {
-        return error_set(err, ERR_INPUT, hint, "%s needs %s", row->name, row->operand);
+    snprintf(hint, sizeof hint, "use it as: flipmeter %s %s", command->name, command->usage);
+    if (options->operands.count < command->fewest_operands) {
+        return error_set(err, ERR_INPUT, hint, "%s needs %s", command->name, command->operand);
     }
-    if (options->operands.count > row->most_operands) {
+    if (options->operands.count > command->most_operands) {
         return error_set(err, ERR_INPUT, hint, "'%s' is one argument too many for %s",
-                         options->operands.items[row->most_operands], row->name);
+                         options->operands.items[command->most_operands], command->name);
     }
-    return !row->needs_folder || options->campaign.folder ||
-           error_set(err, ERR_INPUT, hint, "%s needs -o, the folder to write to", row->name);
+    return !command->needs_folder || options->campaign.folder ||
+           error_set(err, ERR_INPUT, hint, "%s needs -o, the folder to write to", command->name);
 }
 
 static void print_quoted(FILE *out, const char *word)
@@ -97,31 +83,30 @@ static char *quote_command(int argc, char **argv)
     return text;
 }
 
-static bool run_command(Command command, int argc, char **argv, Error *err)
+static bool run_command(const Command *command, int argc, char **argv, Error *err)
 {
-    const CommandRow *row = &commands[command];
     char *typed = quote_command(argc, argv);
     Options options;
     bool done = options_parse(&options, command, argc, argv, err);
     options.campaign.command = typed;
     if (done) {
         done = options.help ? print_help(command)
-                            : check_usage(row, &options, err) && row->run(&options, err);
+                            : check_usage(command, &options, err) && command->run(&options, err);
     }
-    options_free(&options);
+    options_free(&options, command);
     free(typed);
     return done;
 }
 
 static bool dispatch(int argc, char **argv, Error *err)
 {
-    static const char hint[] = "give demo, explore, run or report; see flipmeter --help";
+    static const char hint[] = "flipmeter --help lists the commands";
     if (argc < 1) {
         return error_set(err, ERR_INPUT, hint, "no command is given");
     }
-    for (Command command = 0; command < COMMAND_COUNT; command++) {
-        if (strcmp(argv[0], commands[command].name) == 0) {
-            return run_command(command, argc, argv, err);
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(argv[0], commands[i]->name) == 0) {
+            return run_command(commands[i], argc, argv, err);
         }
     }
     if (strcmp(argv[0], "--version") == 0) {

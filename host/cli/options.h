@@ -1,21 +1,61 @@
-/* host/cli/options.h: the command line. One table gives the parser and the help. */
+/* host/cli/options.h: a command and its options. One table gives its parser and its help.
+ * The build lists each host/cli/commands/NAME.c, which defines `const Command command_NAME`. */
 #pragma once
 #include <stdio.h>
 
 #include "host/campaign/settings.h"
-
-typedef enum { COMMAND_DEMO, COMMAND_EXPLORE, COMMAND_RUN, COMMAND_REPORT, COMMAND_COUNT } Command;
+#include "host/cli/values.h"
 
 /* Points into argv. */
 typedef struct {
-    CampaignSettings campaign; /* explore and demo take their share of it */
+    CampaignSettings campaign; /* each command takes its share of it */
     Texts operands;
-    double seconds;
-    uint64_t runs;
     bool help;
+    void *own; /* the command's other values, zeroed at first */
 } Options;
 
+typedef struct {
+    const char *name;  /* with its dashes */
+    const char *value; /* NULL if it takes none */
+    ValueReader *read;
+    bool is_own; /* its field is in Options.own, and not in Options */
+    size_t field;
+    const char *help;
+} Option;
+
+#define CAMPAIGN_FIELD(name) false, offsetof(Options, campaign.name)
+#define OWN_FIELD(Type, name) true, offsetof(Type, name)
+
+/* Rows that several commands have. */
+/* clang-format off */
+#define OPTION_FOLDER {"-o", "DIR", value_text, CAMPAIGN_FIELD(folder), "the folder to write to"}
+#define OPTION_CONFIG {"--config", "FILE", value_text, CAMPAIGN_FIELD(config), \
+    "a config.yml with the memory map (default: from the images)"}
+#define OPTION_CPU {"--cpu", "CORE", value_cpu, CAMPAIGN_FIELD(cpu), \
+    "cortex-m0, -m3, -m4 or -m7 (default: from the images, else -m4)"}
+#define OPTION_IDLE {"--idle", "SYM", value_texts, CAMPAIGN_FIELD(idle), \
+    "a function that waits for an interrupt; may repeat"}
+#define OPTION_SEED {"--seed", "N", value_number, CAMPAIGN_FIELD(seed), \
+    "for all random choices (default: 1)"}
+#define OPTION_THREADS {"-j", "N", value_threads, CAMPAIGN_FIELD(threads), \
+    "threads; results do not depend on it (default: all cores)"}
+/* clang-format on */
+
+#define FIRMWARE_NOTES                                                                             \
+    "FIRMWARE is ELF, Intel HEX or a raw binary. SYM is a symbol, symbol+offset or an address."
+
+typedef struct {
+    const char *name, *usage, *summary;
+    const char *notes; /* below the options in its help; may be NULL */
+    size_t fewest_operands, most_operands;
+    const char *operand;
+    bool needs_folder;
+    const Option *options; /* up to a row with no name */
+    size_t own_size;
+    bool (*run)(const Options *options, Error *err);
+} Command;
+
 /* argv[0] is the command's name. The caller frees the options either way. */
-bool options_parse(Options *options, Command command, int argc, char **argv, Error *err);
-void options_free(Options *options);
-void options_print(Command command, FILE *out);
+bool options_parse(Options *options, const Command *command, int argc, char **argv, Error *err);
+void options_free(Options *options, const Command *command);
+void options_print(const Command *command, FILE *out);

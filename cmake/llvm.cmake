@@ -1,0 +1,13 @@
+# Only host/llvm/ knows LLVM. Without it, host/llvm/absent/ stands in, and campaigns still run.
+option(FLIPMETER_LLVM "Use LLVM 19, if it is installed" ON)
+find_library(LLVM_LIBRARY LLVM-19)
+find_path(LLVM_HEADERS llvm-c/Core.h PATHS /usr/lib/llvm-19/include NO_DEFAULT_PATH)
+if(FLIPMETER_LLVM AND LLVM_LIBRARY AND LLVM_HEADERS)
+    file(GLOB llvm_sources CONFIGURE_DEPENDS host/llvm/*.c)
+    target_include_directories(host SYSTEM PRIVATE ${LLVM_HEADERS})
+    target_link_libraries(host PUBLIC ${LLVM_LIBRARY})
+else()
+    message(STATUS "No LLVM 19: commands that read IR or disassemble will say so")
+    file(GLOB llvm_sources CONFIGURE_DEPENDS host/llvm/absent/*.c)
+endif()
+target_sources(host PRIVATE ${llvm_sources})

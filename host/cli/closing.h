@@ -1,0 +1,6 @@
+/* host/cli/closing.h: a command's last line. */
+#pragma once
+#include <stdbool.h>
+
+/* Returns true. */
+bool closing_point_to_results(const char *folder);

@@ -1,0 +1,63 @@
+#include "host/campaign/campaign.h"
+#include "host/cli/closing.h"
+#include "host/cli/options.h"
+
+/* clang-format off */
+static const Option table[] = {
+    OPTION_FOLDER,
+    {"--case", "FILE|DIR", value_texts, CAMPAIGN_FIELD(cases),
+     "a case, or a folder's *.csv and its config.yml; may repeat"},
+    OPTION_CONFIG,
+    OPTION_CPU,
+    {"--start", "SYM", value_text, CAMPAIGN_FIELD(start),
+     "where flips begin (default: main, else reset)"},
+    {"--end", "SYM", value_text, CAMPAIGN_FIELD(end),
+     "where the run ends (default: where the case runs out)"},
+    {"--output", "SYM[:BYTES]", value_texts, CAMPAIGN_FIELD(outputs),
+     "memory that must be right at the end; may repeat"},
+    {"--detect", "SYM", value_texts, CAMPAIGN_FIELD(detect),
+     "reaching it is a detection; may repeat; replaces the defaults"},
+    OPTION_IDLE,
+    {"--models", "LIST", value_models, CAMPAIGN_FIELD(models),
+     "what to flip: fetch, load or both (default: fetch,load)"},
+    {"--transient", NULL, value_flag, CAMPAIGN_FIELD(transient),
+     "a flip lasts for one fetch or read, not until overwritten"},
+    {"--sample", "N", value_count, CAMPAIGN_FIELD(sample),
+     "run N random sites for each flavor and case (default: all)"},
+    OPTION_SEED,
+    {"--flips", "FILE", value_text, CAMPAIGN_FIELD(flips),
+     "also write a CSV row for each flip"},
+    {"--engine", "auto|unicorn", value_engine, CAMPAIGN_FIELD(engine),
+     "unicorn is the slow reference (default: auto)"},
+    {"--verify", "N", value_number, CAMPAIGN_FIELD(verify),
+     "run N flips of each flavor and case again on Unicorn (default: 32)"},
+    {"--hang-steps", "N", value_limit, CAMPAIGN_FIELD(limits.hang_steps),
+     "extra steps without MMIO that make a hang (default: 10000)"},
+    {"--hang-reads", "N", value_limit, CAMPAIGN_FIELD(limits.hang_reads),
+     "extra reads before a write that make a hang (default: 256)"},
+    {"--max-steps", "N", value_limit, CAMPAIGN_FIELD(limits.max_steps),
+     "give up on a longer reference run (default: 20000000)"},
+    OPTION_THREADS,
+    {0},
+};
+/* clang-format on */
+
+static bool run(const Options *options, Error *err)
+{
+    CampaignSettings settings = options->campaign;
+    settings.firmware = options->operands;
+    return campaign_run(&settings, err) && closing_point_to_results(settings.folder);
+}
+
+const Command command_run = {
+    .name = "run",
+    .usage = "FIRMWARE... -o DIR [options]",
+    .summary = "Flip every bit that each build fetches or loads; the first is the baseline.",
+    .notes = FIRMWARE_NOTES,
+    .fewest_operands = 1,
+    .most_operands = SIZE_MAX,
+    .operand = "a firmware image",
+    .needs_folder = true,
+    .options = table,
+    .run = run,
+};
