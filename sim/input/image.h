@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "sim/cores/target.h"
 
 /* Each core runs all that the ones before it run. */
 typedef enum {
@@ -35,8 +36,26 @@ typedef struct {
     bool is_function, is_global, from_config;
 } Symbol;
 
+/* Memory that an ELF program header asks for. */
+typedef struct {
+    Span span;
+    bool writable, executable;
+} Mapping;
+
+/* What only the targets other than Cortex-M need. */
+typedef struct {
+    uint64_t entry; /* with ARM32's Thumb bit */
+    ARRAY(Mapping) mappings;
+    uint32_t riscv_extensions; /* bit 0 for A, and so on to Z */
+    bool is_for_linux;
+    uint64_t header_address; /* of the program headers, which a C library looks for */
+    uint16_t header_count;
+} Executable;
+
 typedef struct {
     char *path;
+    TargetId target;
+    Executable executable;
     CpuModel cpu;
     uint64_t vector_table;
     bool table_from_config;
@@ -51,9 +70,12 @@ typedef struct {
 
 typedef struct Config Config;
 
-/* Reads ELF, Intel HEX or a raw binary. config may be NULL. The caller owns the result.
- * On failure, returns NULL and fills err. */
+/* Reads Cortex-M firmware as ELF, Intel HEX or a raw binary. config may be NULL. The caller owns
+ * the result. On failure, returns NULL and fills err. */
 Image *image_load(const char *path, const Config *config, Error *err);
+/* The same, but also takes ELF programs for the other targets. Those have no vector table, `cpu` or
+ * `ram`, and ignore the config. */
+Image *image_load_any(const char *path, const Config *config, Error *err);
 void image_free(Image *image); /* accepts NULL */
 
 /* The bytes that the image loads at the address, or NULL unless one segment has them all. */
