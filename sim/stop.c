@@ -20,6 +20,7 @@ const char *stop_describe(Stop stop)
         [STOP_DIVIDE_BY_ZERO] = "a trapped division by zero",
         [STOP_BREAKPOINT] = "a breakpoint",
         [STOP_MASKED_SVC] = "an SVC that cannot be taken at this priority",
+        [STOP_TRAP] = "a system call or system instruction that is not modelled",
         [STOP_DETECTED] = "a failed check",
         [STOP_UNPREDICTABLE] = "an UNPREDICTABLE encoding",
         [STOP_HANG] = "a hang limit",

@@ -1,6 +1,7 @@
 #include "sim/cores/target.h"
 
 #include <elf.h>
+#include <stddef.h>
 #include <strings.h>
 
 static const char *const ARM_NAMES[] = {"r0", "r1", "r2",  "r3",  "r4",  "r5", "r6", "r7",
