@@ -31,7 +31,7 @@ static void print_row(const Table *table, const char *engine, int threads, const
     const EngineWork *work = &measure->work;
     printf("  %-18s %11.0f %11.0f %8.1f %9.1f %9.1f %7.1f %8.2f %6.0f\n", engine, flips,
            rate_of(measure),
-           table->baseline_rate ? rate_of(measure) / table->baseline_rate : (double)NAN,
+           table->baseline_rate > 0 ? rate_of(measure) / table->baseline_rate : (double)NAN,
            (double)work->steps / flips, (double)work->lane_steps / flips,
            (double)work->sleeps / flips, measure->cpu_seconds, measure->megabytes);
     if (table->options->csv) {
@@ -59,8 +59,9 @@ static bool time_baseline(Table *table)
         total.megabytes = MAX_OF(total.megabytes, part.megabytes);
         squares += part.cpu_seconds * part.cpu_seconds;
     }
-    const double mean = total.cpu_seconds / BASELINE_SAMPLES;
-    const double error = sqrt((squares / BASELINE_SAMPLES - mean * mean) / (BASELINE_SAMPLES - 1));
+    const double samples = BASELINE_SAMPLES;
+    const double mean = total.cpu_seconds / samples;
+    const double error = sqrt((squares / samples - mean * mean) / (samples - 1));
     table->baseline_rate = rate_of(&total);
     print_row(table, "unicorn (sample)", 1, &total);
     printf("    the baseline runs %.1f million instructions per second; its rate has a standard "
@@ -164,9 +165,8 @@ int main(int argc, char **argv)
               "wall_seconds,megabytes\n",
               options.csv);
     }
-    printf(
-        "Lanes: %s. Per flip: instructions run \"alone\" and \"in lanes\", and \"sleeps\".\n",
-        lane_kernels(LANES_AVX512)->name);
+    printf("Lanes: %s. Per flip: instructions run \"alone\" and \"in lanes\", and \"sleeps\".\n",
+           lane_kernels(LANES_AVX512)->name);
     bool ran = true;
     for (int i = optind; ran && i < argc; i++) {
         ran = time_workload(&options, find_workload(argv[i]));

@@ -10,11 +10,13 @@ typedef float Floats __attribute__((vector_size(4 * LANE_WIDTH)));
 
 #define INLINE static inline __attribute__((always_inline))
 /* Counts are whole blocks, so a turn of a loop can do a block, whatever the width. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): index is a declaration. */
 #define EACH_VECTOR(index)                                                                         \
     for (size_t first_of_block = 0; first_of_block < count / LANE_WIDTH;                           \
          first_of_block += LANE_BLOCK / LANE_WIDTH)                                                \
         for (size_t index = first_of_block; index < first_of_block + LANE_BLOCK / LANE_WIDTH;      \
              index++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* An operand without lanes is one vector, read again and again. */
 typedef struct {

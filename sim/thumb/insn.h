@@ -164,6 +164,11 @@ static inline bool thumb_is_wide(uint32_t first_halfword)
     return first_halfword >= 0xe800;
 }
 
+static inline bool thumb_branches(const Insn *insn)
+{
+    return (insn->flags & INSN_BRANCH) || insn->op == OP_B || insn->op == OP_CBZ;
+}
+
 static inline bool cpu_skips(const Cpu *cpu, uint32_t it, const Insn *insn)
 {
     return it && !cpu_passes(cpu, it >> 4) && insn->op != OP_BKPT;

@@ -1,111 +1,18 @@
-/* The quick loop's dispatch. Each form ends in a jump of its own, which predicts far better than
- * one shared switch. */
+/* The quick loop of a faulty run, which compares its path with the reference's. */
 #include "sim/thumb/quick.h"
 
-#include "sim/reference.h"
-#include "sim/thumb/quick_forms.h"
-#include "sim/thumb/quick_work.h"
-
-enum { MOST_STEPS = PATH_PADDING, MOST_STORES_PER_STEP = 32 };
-
-/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are labels. */
-#define GO_ON(next_slot, next_pc)                                                                  \
-    strayed |= h->pc ^ path_end[step];                                                             \
-    h->pc = (next_pc);                                                                             \
-    i = (next_slot);                                                                               \
-    if (__builtin_expect(++step == 0, 0)) {                                                        \
-        goto leave;                                                                                \
-    }                                                                                              \
-    goto *table[i->quick];
-
-#define PLAIN_OF_SIZE(name, call, size)                                                            \
-    name##_##size : if (!(call))                                                                   \
-    {                                                                                              \
-        goto leave;                                                                                \
-    }                                                                                              \
-    GO_ON(i + (size) / 2, h->pc + (size))
-
-#define BRANCH_OF_SIZE(name, taken, size)                                                          \
-    name##_##size : if (taken){GO_ON(i + ((int32_t)i->imm >> 1), h->pc + i->imm)} GO_ON(           \
-                        i + (size) / 2, h->pc + (size))
-
-#define JUMP(name, call)                                                                           \
-    name##_2 : name##_4 : target = (call);                                                         \
-    if (!target) {                                                                                 \
-        goto leave;                                                                                \
-    }                                                                                              \
-    GO_ON(target, h->target)
-
-#define PLAIN(name, call) PLAIN_OF_SIZE(name, call, 2) PLAIN_OF_SIZE(name, call, 4)
-#define BRANCH(name, taken) BRANCH_OF_SIZE(name, taken, 2) BRANCH_OF_SIZE(name, taken, 4)
-#define LABELS(name, call) &&name##_2, &&name##_4,
-/* NOLINTEND(bugprone-macro-parentheses) */
-
-/* Returns how many steps it made. */
-static uint32_t run_forms(Machine *m, const Insn *i, uint32_t budget)
-{
-    static const void *const forms[] = {&&leave, &&leave, &&it, &&it,
-                                        QUICK_PLAIN_FORMS(LABELS) QUICK_BRANCH_FORMS(LABELS)
-                                            QUICK_JUMP_FORMS(LABELS)};
-    static const void *const it_gate[] = {[0 ... UINT8_MAX] = &&in_it};
-
-    State *state = &m->state;
-    Memory *memory = &m->memory;
-    Hot hot = {m,
-               &state->cpu,
-               memory->pages,
-               memory->bytes,
-               memory->log.items + memory->log.count,
-               state->cpu.r[REG_PC],
-               0};
-    Hot *const h = &hot;
-    /* Once the path differs, any stretch of it will do to compare with. */
-    const uint32_t *const path_end =
-        m->path + (state->outcome.flags & FLAG_PATH ? 0 : state->steps) + budget;
+/* Once the path differs, any stretch of it will do to compare with. */
+#define QUICK_AT_ENTRY                                                                             \
+    const uint32_t *const path_end =                                                               \
+        m->path + (state->outcome.flags & FLAG_PATH ? 0 : state->steps) + budget;                  \
     uint32_t strayed = 0;
-    ptrdiff_t step = -(ptrdiff_t)budget;
-    volatile ptrdiff_t gated_step = 1; /* volatile keeps these two out of registers */
-    volatile uint8_t it_before = 0;
-    const Insn *target;
-    const void *const *table = h->cpu->it ? it_gate : forms;
-    goto *table[i->quick];
-
-    QUICK_PLAIN_FORMS(PLAIN)
-    QUICK_BRANCH_FORMS(BRANCH)
-    QUICK_JUMP_FORMS(JUMP)
-
-it:
-    h->cpu->it = (uint8_t)i->imm;
-    table = it_gate;
-    GO_ON(i + 1, h->pc + 2)
-
-in_it: {
-    const uint8_t it = h->cpu->it;
-    const uint8_t next_it = cpu_next_it(it);
-    if (!i->quick_in_it || (next_it && (i->flags & INSN_BRANCH))) {
-        goto leave;
+#define QUICK_AT_STEP strayed |= h->pc ^ path_end[step];
+#define QUICK_AT_BRANCH(next_pc)
+#define QUICK_AT_EXIT                                                                              \
+    if (strayed) {                                                                                 \
+        state->outcome.flags |= FLAG_PATH;                                                         \
     }
-    it_before = it;
-    gated_step = step;
-    h->cpu->it = next_it;
-    table = next_it ? it_gate : forms;
-    if (cpu_passes(h->cpu, it >> 4)) {
-        goto *forms[i->quick_in_it];
-    }
-    GO_ON(i + insn_size(i) / 2, h->pc + insn_size(i))
-}
-
-leave:
-    if (gated_step == step) {
-        h->cpu->it = it_before;
-    }
-    h->cpu->r[REG_PC] = h->pc;
-    memory->log.count = (size_t)(h->log - memory->log.items);
-    if (strayed) {
-        state->outcome.flags |= FLAG_PATH;
-    }
-    return (uint32_t)(step + budget);
-}
+#include "sim/thumb/quick_loop.h"
 
 void quick_advance(Machine *m, uint64_t until)
 {
@@ -114,9 +21,7 @@ void quick_advance(Machine *m, uint64_t until)
     if (slot && slot->quick && !state->must_poll && m->flip.kind == FLIP_NONE) {
         const uint64_t last = MIN_OF(until - 1, state->deadline);
         const uint32_t budget = (uint32_t)MIN_OF(last - state->steps + 1, MOST_STEPS);
-        ARRAY_RESERVE(&m->memory.log,
-                      m->memory.log.count + (size_t)MOST_STEPS * MOST_STORES_PER_STEP);
-        const uint32_t made = run_forms(m, slot, budget);
+        const uint32_t made = run_forms(m, slot, budget, NULL);
         state->steps += made;
         if (made && (made == budget || m->has_idle_functions)) {
             machine_end_plain_steps(m);

@@ -74,7 +74,7 @@
     X(B_GE_LT, passes(h, i, 10))                                                                   \
     X(B_GT_LE, passes(h, i, 12))                                                                   \
     X(B, true)                                                                                     \
-    X(BL, (h->cpu->r[REG_LR] = h->pc + 5, true))                                                   \
+    X(BL, link_call(h))                                                                            \
     X(CBZ, (h->cpu->r[i->rn] != 0) == i->variant)
 
 /* X(NAME, call): the call does the work and sets h->target, or returns NULL. It returns the slot.

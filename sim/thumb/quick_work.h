@@ -86,6 +86,12 @@ ALWAYS_INLINE bool passes(const Hot *h, const Insn *i, uint32_t even_condition)
     return cpu_passes(h->cpu, even_condition) != (i->variant & 1);
 }
 
+ALWAYS_INLINE bool link_call(Hot *h)
+{
+    h->cpu->r[REG_LR] = h->pc + 5;
+    return true;
+}
+
 ALWAYS_INLINE uint32_t literal_base(const Hot *h)
 {
     return (h->pc + 4) & ~3U;
