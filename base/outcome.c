@@ -2,7 +2,7 @@
 
 const char *model_name(Model model)
 {
-    static const char *const names[MODEL_COUNT] = {"fetch", "load"};
+    static const char *const names[MODEL_COUNT] = {"fetch", "load", "register", "pc", "skip"};
     return names[model];
 }
 

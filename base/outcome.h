@@ -1,9 +1,18 @@
 /* base/outcome.h: the words that the simulator, the store and the reports share.
  * Stores hold these numbers: add new values at the end. */
 #pragma once
+#include <stdbool.h>
 #include <stdint.h>
 
-typedef enum { MODEL_FETCH, MODEL_LOAD, MODEL_COUNT } Model;
+typedef enum { MODEL_FETCH, MODEL_LOAD, MODEL_REGISTER, MODEL_PC, MODEL_SKIP, MODEL_COUNT } Model;
+
+/* The models before this one flip memory. Only they have a failure probability and an exposure. */
+enum { MEMORY_MODELS = MODEL_REGISTER };
+
+static inline bool model_flips_memory(Model model)
+{
+    return (int)model < MEMORY_MODELS;
+}
 
 typedef enum {
     VERDICT_MASKED,

@@ -53,7 +53,9 @@ static void add_column(Answer *answer, const Results *results, const char *group
 
 static void add_columns(Answer *answer, const Results *results)
 {
-    static const char *const groups[SCOPE_COUNT] = {"failing RAM", "failing text", "all failing"};
+    static const char *const groups[SCOPE_COUNT] = {"failing RAM",      "failing text",
+                                                    "failing register", "failing PC",
+                                                    "failing skip",     "all failing"};
     const Scopes scopes = scopes_run(results);
     const Scope whole = whole_scope(results);
     const bool compares = results->flavors.count > 1;
@@ -200,6 +202,8 @@ static char *make_conclusion(const Results *results)
     GString *text = g_string_new(metrics_sampled(results) ? "Estimated from the sample. " : "");
     if (results->flavors.count == 1) {
         conclude_single(text, results);
+    } else if (results->models >> MEMORY_MODELS) {
+        conclude_comparison(text, results, METRIC_FAILING);
     } else if (answer_saturated(results)) {
         conclude_comparison(text, results, METRIC_FAILING);
         g_string_append_printf(text,

@@ -4,7 +4,7 @@
 #include "report/results.h"
 #include "report/units.h"
 
-enum { ANSWER_MAX_COLUMNS = 12 };
+enum { ANSWER_MAX_COLUMNS = 18 };
 
 typedef struct {
     const char *group; /* the upper heading; NULL continues the group on its left */

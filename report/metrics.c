@@ -4,28 +4,41 @@
 
 const char *scope_name(Scope scope)
 {
-    static const char *const names[SCOPE_COUNT] = {"RAM", "text", "both"};
+    static const char *const names[SCOPE_COUNT] = {"RAM", "text", "register", "PC", "skip", "all"};
     return names[scope];
 }
 
 Scope scope_of_model(Model model)
 {
-    return model == MODEL_LOAD ? SCOPE_RAM : SCOPE_TEXT;
+    static const Scope scopes[MODEL_COUNT] = {SCOPE_TEXT, SCOPE_RAM, SCOPE_REGISTER, SCOPE_PC,
+                                              SCOPE_SKIP};
+    return scopes[model];
 }
 
 static bool in_scope(const Results *results, Scope scope, Model model)
 {
-    return (results->models >> model & 1) &&
-           (scope == SCOPE_BOTH || scope == scope_of_model(model));
+    return (results->models >> model & 1) && (scope == SCOPE_ALL || scope == scope_of_model(model));
+}
+
+static bool has_memory(const Results *results, Scope scope)
+{
+    return in_scope(results, scope, MODEL_FETCH) || in_scope(results, scope, MODEL_LOAD);
 }
 
 Scopes scopes_run(const Results *results)
 {
-    const bool ram = in_scope(results, SCOPE_RAM, MODEL_LOAD);
-    if (ram && in_scope(results, SCOPE_TEXT, MODEL_FETCH)) {
-        return (Scopes){{SCOPE_RAM, SCOPE_TEXT, SCOPE_BOTH}, SCOPE_COUNT};
+    Scopes scopes = {0};
+    for (Scope scope = 0; scope < SCOPE_ALL; scope++) {
+        for (Model model = 0; model < MODEL_COUNT; model++) {
+            if (in_scope(results, scope, model)) {
+                scopes.items[scopes.count++] = scope;
+            }
+        }
     }
-    return (Scopes){{ram ? SCOPE_RAM : SCOPE_TEXT}, 1};
+    if (scopes.count > 1) {
+        scopes.items[scopes.count++] = SCOPE_ALL;
+    }
+    return scopes;
 }
 
 const char *metric_name(Metric metric)
@@ -69,8 +82,11 @@ static double estimate_flips(const Results *results, const ResultTrace *trace, S
  * many executions, and scaled bits could pass the size of the chip. */
 static double probability(const Results *results, const ResultTrace *trace, Scope scope)
 {
-    double weights[MODEL_COUNT];
-    for (Model model = 0; model < MODEL_COUNT; model++) {
+    if (!has_memory(results, scope)) {
+        return NAN;
+    }
+    double weights[MEMORY_MODELS];
+    for (Model model = 0; model_flips_memory(model); model++) {
         weights[model] = weight(results, trace, scope, model);
         if (isnan(weights[model])) {
             return NAN;
@@ -80,7 +96,7 @@ static double probability(const Results *results, const ResultTrace *trace, Scop
     for (size_t i = 0; i < trace->blocks.count; i++) {
         const ResultBlocks *blocks = &trace->blocks.items[i];
         double bits = 0, weighted_bits = 0;
-        for (Model model = 0; model < MODEL_COUNT; model++) {
+        for (Model model = 0; model_flips_memory(model); model++) {
             bits += weights[model] > 0 ? (double)blocks->failing[model] : 0;
             weighted_bits += weights[model] * (double)blocks->failing[model];
         }
@@ -94,11 +110,11 @@ static double probability(const Results *results, const ResultTrace *trace, Scop
 
 static double exposure(const Results *results, const ResultTrace *trace, Scope scope)
 {
-    if (results->transient) {
+    if (results->transient || !has_memory(results, scope)) {
         return NAN;
     }
     double total = in_scope(results, scope, MODEL_LOAD) ? (double)trace->output_exposure : 0;
-    for (Model model = 0; model < MODEL_COUNT; model++) {
+    for (Model model = 0; model_flips_memory(model); model++) {
         total +=
             weight(results, trace, scope, model) * (double)trace->models[model].failing_exposure;
     }
@@ -204,7 +220,7 @@ Coverage metrics_coverage(const Results *results)
         for (size_t i = 0; i < results->cases.count; i++) {
             const ResultTrace *trace = results_trace(results, flavor, i);
             for (Model model = 0; trace && model < MODEL_COUNT; model++) {
-                if (in_scope(results, SCOPE_BOTH, model)) {
+                if (in_scope(results, SCOPE_ALL, model)) {
                     const ResultCounts *counts = &trace->models[model];
                     coverage.flips += results_count(counts, ANY_FLAGS, ANY_VERDICT);
                     coverage.sites += counts->sites;

@@ -3,8 +3,16 @@
 #pragma once
 #include "report/results.h"
 
-/* Which flips count. SCOPE_BOTH takes whichever of the two models were run. */
-typedef enum { SCOPE_RAM, SCOPE_TEXT, SCOPE_BOTH, SCOPE_COUNT } Scope;
+/* Which flips count: one model's, or those of all the models that were run. */
+typedef enum {
+    SCOPE_RAM,
+    SCOPE_TEXT,
+    SCOPE_REGISTER,
+    SCOPE_PC,
+    SCOPE_SKIP,
+    SCOPE_ALL,
+    SCOPE_COUNT
+} Scope;
 
 typedef enum {
     METRIC_STEPS,
@@ -33,7 +41,8 @@ typedef struct {
 
 const char *scope_name(Scope scope);
 Scope scope_of_model(Model model);
-/* The scopes worth showing: one for one model, else all three. The last holds every flip. */
+/* The scopes worth showing: each model's, and SCOPE_ALL if there are several. The last holds every
+ * flip. */
 Scopes scopes_run(const Results *results);
 
 const char *metric_name(Metric metric);

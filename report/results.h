@@ -15,7 +15,7 @@ typedef struct {
 
 /* How many block executions have these numbers of failing flips. */
 typedef struct {
-    uint64_t failing[MODEL_COUNT];
+    uint64_t failing[MEMORY_MODELS];
     uint64_t executions;
 } ResultBlocks;
 

@@ -120,7 +120,7 @@ static void draw_chart(Canvas *canvas, const Results *results, Metric metric, bo
 static bool has_ratio(const Results *results, Metric metric)
 {
     return results->flavors.count > 1 &&
-           metrics_spread(results, 0, (Quantity){metric, SCOPE_BOTH, true}).cases > 0;
+           metrics_spread(results, 0, (Quantity){metric, SCOPE_ALL, true}).cases > 0;
 }
 
 static void draw_failing_ratio(Canvas *canvas, const Results *results)

@@ -22,7 +22,7 @@ static ResultTrace *add_blocks(Results *results, const char *flavor, const char 
     ResultTrace *trace = results_add_trace(results, flavor, case_name);
     const ResultBlocks blocks = {{[MODEL_FETCH] = text, [MODEL_LOAD] = ram}, executions};
     ARRAY_PUSH(&trace->blocks, blocks);
-    for (Model model = 0; model < MODEL_COUNT; model++) {
+    for (Model model = 0; model_flips_memory(model); model++) {
         ResultCounts *counts = &trace->models[model];
         const uint64_t failing = blocks.failing[model] * executions;
         counts->flips[FLAG_ALL][VERDICT_CRASH] += failing;
@@ -55,9 +55,9 @@ static void probability_multiplies_over_block_executions(void **state)
     add_blocks(&results, "plain", "a", 5, 0, 1);
     assert_close(value(&results, METRIC_PROBABILITY, SCOPE_TEXT), 1 - 0.9 * 0.9 * 0.5);
     assert_close(value(&results, METRIC_PROBABILITY, SCOPE_RAM), 1 - 0.8 * 0.8);
-    assert_close(value(&results, METRIC_PROBABILITY, SCOPE_BOTH), 1 - 0.7 * 0.7 * 0.5);
+    assert_close(value(&results, METRIC_PROBABILITY, SCOPE_ALL), 1 - 0.7 * 0.7 * 0.5);
     add_blocks(&results, "plain", "a", 11, 0, 1); /* more bits than the chip has */
-    assert_close(value(&results, METRIC_PROBABILITY, SCOPE_BOTH), 1);
+    assert_close(value(&results, METRIC_PROBABILITY, SCOPE_ALL), 1);
     results_free(&results);
 }
 
@@ -66,7 +66,7 @@ static void tiny_probabilities_keep_their_digits(void **state)
     (void)state;
     Results results = campaign(1000000000000000000);
     add_blocks(&results, "plain", "a", 3, 0, 1);
-    assert_close(value(&results, METRIC_PROBABILITY, SCOPE_BOTH), 3e-18);
+    assert_close(value(&results, METRIC_PROBABILITY, SCOPE_ALL), 3e-18);
     results_free(&results);
 }
 
@@ -79,8 +79,8 @@ static void only_the_write_flag_fails(void **state)
     counts->flips[FLAG_PATH][VERDICT_DETECTED] = 5;
     counts->flips[FLAG_PATH | FLAG_READ][VERDICT_CRASH] = 9;
     counts->sites += 2 + 5 + 9;
-    assert_close(value(&results, METRIC_FAILING, SCOPE_BOTH), 8);
-    assert_close(value(&results, METRIC_DETECTED_SHARE, SCOPE_BOTH), 0.25);
+    assert_close(value(&results, METRIC_FAILING, SCOPE_ALL), 8);
+    assert_close(value(&results, METRIC_DETECTED_SHARE, SCOPE_ALL), 0.25);
     assert_true(isnan(value(&results, METRIC_DETECTED_SHARE, SCOPE_RAM)));
     results_free(&results);
 }
@@ -92,11 +92,11 @@ static void outputs_are_exposed_as_ram(void **state)
     add_blocks(&results, "plain", "a", 4, 2, 1)->output_exposure = 100;
     assert_close(value(&results, METRIC_EXPOSURE, SCOPE_TEXT), 12);
     assert_close(value(&results, METRIC_EXPOSURE, SCOPE_RAM), 106);
-    assert_close(value(&results, METRIC_EXPOSURE, SCOPE_BOTH), 118);
+    assert_close(value(&results, METRIC_EXPOSURE, SCOPE_ALL), 118);
     results.models = 1 << MODEL_FETCH;
-    assert_close(value(&results, METRIC_EXPOSURE, SCOPE_BOTH), 12);
+    assert_close(value(&results, METRIC_EXPOSURE, SCOPE_ALL), 12);
     results.transient = true;
-    assert_true(isnan(value(&results, METRIC_EXPOSURE, SCOPE_BOTH)));
+    assert_true(isnan(value(&results, METRIC_EXPOSURE, SCOPE_ALL)));
     results_free(&results);
 }
 
@@ -111,9 +111,9 @@ static void samples_scale_up_to_all_sites(void **state)
     plain->models[MODEL_LOAD].sites *= 5;
     plain->output_exposure = 7;
     assert_true(metrics_sampled(&results));
-    assert_close(value(&results, METRIC_FAILING, SCOPE_BOTH), 2 * 10 + 5);
-    assert_close(value(&results, METRIC_PROBABILITY, SCOPE_BOTH), 1 - pow(0.99, 25));
-    assert_close(value(&results, METRIC_EXPOSURE, SCOPE_BOTH), 3 * 25 + 7);
+    assert_close(value(&results, METRIC_FAILING, SCOPE_ALL), 2 * 10 + 5);
+    assert_close(value(&results, METRIC_PROBABILITY, SCOPE_ALL), 1 - pow(0.99, 25));
+    assert_close(value(&results, METRIC_EXPOSURE, SCOPE_ALL), 3 * 25 + 7);
     assert_close(metrics_mean_flips(&results, 0, SCOPE_TEXT, ANY_FLAGS, ANY_VERDICT), 50);
 
     /* The same draw from twice the sites means twice the failures. */
@@ -121,7 +121,7 @@ static void samples_scale_up_to_all_sites(void **state)
     ResultTrace *longer = add_blocks(&results, "long", "a", 0, 1, 1);
     longer->models[MODEL_FETCH].sites *= 20;
     longer->models[MODEL_LOAD].sites *= 10;
-    assert_close(metrics_value(&results, 1, 0, (Quantity){METRIC_FAILING, SCOPE_BOTH, true}), 2);
+    assert_close(metrics_value(&results, 1, 0, (Quantity){METRIC_FAILING, SCOPE_ALL, true}), 2);
     assert_answer(&results, "Sampled campaign: 18 lasting flips of 210 sites, 2 flavors, 1 case");
     results_free(&results);
 }
@@ -133,10 +133,10 @@ static void a_model_that_the_sample_missed_has_no_estimate(void **state)
     ResultTrace *trace = add_blocks(&results, "plain", "a", 1, 0, 1);
     trace->models[MODEL_LOAD] = (ResultCounts){.sites = 8};
     assert_true(isnan(value(&results, METRIC_PROBABILITY, SCOPE_RAM)));
-    assert_true(isnan(value(&results, METRIC_FAILING, SCOPE_BOTH)));
+    assert_true(isnan(value(&results, METRIC_FAILING, SCOPE_ALL)));
     assert_close(value(&results, METRIC_FAILING, SCOPE_TEXT), 1);
     trace->models[MODEL_LOAD].sites = 0; /* firmware that loads nothing */
-    assert_close(value(&results, METRIC_PROBABILITY, SCOPE_BOTH), 0.01);
+    assert_close(value(&results, METRIC_PROBABILITY, SCOPE_ALL), 0.01);
     results_free(&results);
 }
 
@@ -154,7 +154,7 @@ static void ratios_go_case_by_case(void **state)
     }
     add_blocks(&results, "plain", "unpaired", 1, 0, 1);
     /* The ratios are 1, 2, 4 and 8. */
-    const Spread spread = metrics_spread(&results, 1, (Quantity){METRIC_FAILING, SCOPE_BOTH, true});
+    const Spread spread = metrics_spread(&results, 1, (Quantity){METRIC_FAILING, SCOPE_ALL, true});
     assert_int_equal(spread.cases, 4);
     assert_close(spread.mean, 3.75);
     assert_close(spread.lower_quartile, 1.75);

@@ -145,8 +145,7 @@ static void missing_numbers_are_never_spelled_out(void **state)
     (void)state;
     assert_int_equal(scratch_shell("grep -aiwE 'nan|inf|-0' */*.csv */*.txt"), 1);
     assert_contains(scratch_read("harmless/terminal.txt"), "none of its flips failed");
-    assert_contains(scratch_read("harmless/ratios.csv"),
-                    "\ncanary-strong,case-0,both,0,0,,0,,0,\n");
+    assert_contains(scratch_read("harmless/ratios.csv"), "\ncanary-strong,case-0,all,0,0,,0,,0,\n");
 }
 
 static void names_stay_text(void **state)

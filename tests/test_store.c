@@ -119,7 +119,7 @@ static void summary_matches_the_paper_example(void **state)
         "plain,boot,fetch,64,30,64,4,30,0,10,24,0,0,30,4,0,0,0,6,0,24,6,0,30,1,0.28,1,66,1,64,1,2\n"
         "plain,boot,load,32,20,32,4,12,20,0,0,0,0,12,0,0,0,20,0,0,0,0,0,20,1,0.2,1,67,1,64,1,2\n");
     /* Both: 1 - 0.9 * 0.6, which is not 1 - 0.72 * 0.8. */
-    assert_contains(scratch_read("paper/ratios.csv"), "plain,boot,both,0,50,1,0.46,1,133,1\n");
+    assert_contains(scratch_read("paper/ratios.csv"), "plain,boot,all,0,50,1,0.46,1,133,1\n");
 }
 
 static void finished_store_is_one_file_without_chunks(void **state)

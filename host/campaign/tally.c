@@ -4,14 +4,18 @@
 
 enum { BUCKETS = 4096, KNOWN_BYTES = 1024 };
 
+typedef struct {
+    uint64_t flips, exposure;
+    double exposure_squares;
+    StoreSite example;
+} Count;
+
 /* The flips of one instruction in one variable. */
 typedef struct Cell {
     struct Cell *next; /* in its bucket */
     uint32_t pc, variable;
     Model model;
-    struct {
-        uint64_t flips, exposure;
-    } counts[VERDICT_COUNT][FLAG_CLASSES];
+    Count counts[VERDICT_COUNT][FLAG_CLASSES];
 } Cell;
 
 typedef struct {
@@ -56,6 +60,8 @@ static Cell *find_cell(Counter *counter, uint32_t pc, uint32_t variable, Model m
 static uint32_t count_use(Counter *counter, const Use *use, uint32_t bits)
 {
     const uint32_t pc = counter->job->reference->path.items[use->step];
+    const uint32_t visit =
+        counter->job->sites->visits.items[use->step - counter->job->reference->start_step];
     uint32_t failing = 0;
     Cell *cell = NULL;
     for (uint32_t byte = 0; bits; byte++, bits >>= 8) {
@@ -69,8 +75,13 @@ static uint32_t count_use(Counter *counter, const Use *use, uint32_t bits)
         const uint64_t waited = counter->job->transient ? 0 : use->waited[byte];
         for (uint32_t left = bits & 0xff; left; left &= left - 1) {
             const Outcome outcome = *counter->outcome++;
-            cell->counts[outcome.verdict][outcome.flags].flips++;
-            cell->counts[outcome.verdict][outcome.flags].exposure += waited;
+            Count *count = &cell->counts[outcome.verdict][outcome.flags];
+            if (count->flips++ == 0) {
+                count->example =
+                    (StoreSite){visit, (uint32_t)__builtin_ctz(left), use->address + byte};
+            }
+            count->exposure += waited;
+            count->exposure_squares += (double)(waited * waited);
             failing += (outcome.flags & FLAG_WRITE) != 0;
         }
     }
@@ -98,6 +109,8 @@ static void add_rows(Tally *tally, const Cell *cell)
                 .outcome = {(uint8_t)flags, (uint8_t)verdict},
                 .flips = cell->counts[verdict][flags].flips,
                 .exposure = cell->counts[verdict][flags].exposure,
+                .exposure_squares = cell->counts[verdict][flags].exposure_squares,
+                .example = cell->counts[verdict][flags].example,
             };
             if (row.flips) {
                 ARRAY_PUSH(&tally->rows, row);
@@ -113,7 +126,7 @@ Tally tally_count(const Batch *batch)
     ARRAY_EACH (index, &batch->chunk->uses) {
         const Use *use = &batch->job->sites->uses.items[*index];
         const uint32_t failing = count_use(&counter, use, chunk_bits(batch->chunk, use));
-        if (failing) {
+        if (failing && model_flips_memory(use_model(use))) {
             add_failing(&tally, batch->job, use, failing);
         }
     }

@@ -31,20 +31,34 @@ typedef struct {
     uint64_t output_exposure;    /* exact, sampled or not; counts toward MODEL_LOAD */
 } StoreTrace;
 
+/* A site, within its model and instruction. */
+typedef struct {
+    uint32_t visit;
+    uint32_t bit;
+    uint64_t address; /* unused if the row has a register's name */
+} StoreSite;
+
 /* The flips of one chunk that share an instruction, a flipped variable and an outcome. */
 typedef struct {
     uint64_t pc;
-    uint64_t variable; /* the start of the symbol that holds the flipped byte, else of its word */
+    /* For a byte in a stack frame, the instruction that made room for it. Else the start of the
+     * symbol that holds the flipped byte, else of its word. 0 for a register. */
+    uint64_t variable;
     uint8_t model;
     Outcome outcome;
     uint64_t flips;
-    uint64_t exposure; /* in bit-steps, failing or not; 0 for transient flips */
+    uint64_t exposure;       /* in bit-steps, failing or not; 0 unless lasting and in memory */
+    double exposure_squares; /* the sum of each flip's exposure, squared */
+    bool in_frame;
+    const char *register_name; /* what a site's name has in the place of an address; or NULL */
+    StoreSite example;         /* one of these flips, whichever thread runs the chunk */
 } StoreTally;
 
-/* Failing flips in one execution of a basic block. Several chunks may name the same execution. */
+/* Failing memory flips in one execution of a basic block. Several chunks may name the same
+ * execution. */
 typedef struct {
     uint32_t execution;
-    uint32_t failing[MODEL_COUNT];
+    uint32_t failing[MEMORY_MODELS];
 } StoreBlock;
 
 /* Starts a new campaign. An earlier one in the folder stays whole until store_finish. */

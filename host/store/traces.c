@@ -58,7 +58,7 @@ bool store_set_verified(Store *store, int64_t trace_id, uint64_t flips, Error *e
 }
 
 typedef struct {
-    uint32_t failing[MODEL_COUNT];
+    uint32_t failing[MEMORY_MODELS];
 } Execution;
 
 typedef ARRAY(Execution) Executions;
@@ -68,7 +68,7 @@ static void add_block(Executions *executions, const StoreBlock *block)
     while (executions->count <= block->execution) {
         ARRAY_PUSH(executions, (Execution){0});
     }
-    for (Model model = 0; model < MODEL_COUNT; model++) {
+    for (Model model = 0; model_flips_memory(model); model++) {
         executions->items[block->execution].failing[model] += block->failing[model];
     }
 }
@@ -123,13 +123,14 @@ static void check_totals(Sql *sql, uint64_t id)
 {
     const uint64_t wrong = sql_run(
         sql,
-        "SELECT count(*) FROM settings, (SELECT sites, coalesce(sum(flips), 0) AS run,"
+        "SELECT count(*) FROM settings, (SELECT model, sites, coalesce(sum(flips), 0) AS run,"
         "  coalesce(sum(flips) FILTER (WHERE flags & ?2), 0) AS failing,"
         "  (SELECT coalesce(sum(executions * iif(s.model = ?3, failing_text, failing_ram)), 0)"
         "   FROM blocks WHERE trace = ?1) AS in_blocks"
         " FROM sites AS s LEFT JOIN tallies USING (trace, model) WHERE trace = ?1 GROUP BY model)"
-        " WHERE run > sites OR (run < sites AND sample = 0) OR failing != in_blocks",
-        "iii", id, (uint64_t)FLAG_WRITE, (uint64_t)MODEL_FETCH);
+        " WHERE run > sites OR (run < sites AND sample = 0) "
+        " OR (model < ?4 AND failing != in_blocks)",
+        "iiii", id, (uint64_t)FLAG_WRITE, (uint64_t)MODEL_FETCH, (uint64_t)MEMORY_MODELS);
     if (wrong > 0) {
         error_set(&sql->failure, ERR_OTHER, "this is a bug in flipmeter; please report it",
                   "a trace's flips do not add up to its sites, or its blocks to its failing flips");
