@@ -76,7 +76,7 @@ static bool run_loaded(Measure *measure, const Loaded *loaded, Trial trial, Erro
         sites_find(&sites, &reference, loaded->settings.models);
         sites_sample(&sites, trial.sample ? trial.sample : UINT64_MAX, trial.seed);
         const Job job = {&reference, &sites, loaded->settings.transient, trial.engine,
-                         trial.threads};
+                         .threads = trial.threads};
         ran = trial.sample ? run_sample(measure, &job, err)
                            : workers_run(&job, count_batch, measure, err);
         measure->cpu_seconds += seconds(CLOCK_PROCESS_CPUTIME_ID);

@@ -102,6 +102,12 @@ bool engine_run(Engine *engine, const Site *sites, size_t count, Outcome *outcom
         sweep_run(engine->sweep, sites, count, outcomes);
         return true;
     }
+    return engine_run_yielding(engine, sites, count, outcomes, NULL, err);
+}
+
+bool engine_run_yielding(Engine *engine, const Site *sites, size_t count, Outcome *outcomes,
+                         const Yield *yield, Error *err)
+{
     Machine *m = &engine->machine;
     machine_restore(m, &engine->reset);
     for (size_t i = 0; i < count; i++) {
@@ -114,6 +120,10 @@ bool engine_run(Engine *engine, const Site *sites, size_t count, Outcome *outcom
             return false;
         }
         outcomes[i] = judge_outcome(m);
+        if (yield) {
+            yield->ended[i] = m->state.stop == engine->reference->end;
+            machine_read_outputs(m, yield->bytes + i * engine->reference->outputs.count);
+        }
         machine_restore(m, &engine->fork);
     }
     return true;

@@ -25,10 +25,11 @@ typedef struct {
     uint64_t riders;
 } EngineWork;
 
+/* What the faulty runs left in the outputs. */
 typedef struct {
-    uint32_t step;
-    Flip flip;
-} Site;
+    bool *ended;    /* by site: it came to an ordinary end */
+    uint8_t *bytes; /* for each site as many as the reference has, which mean nothing otherwise */
+} Yield;
 
 typedef struct Engine Engine;
 
@@ -40,6 +41,9 @@ void engine_free(Engine *engine); /* accepts NULL */
 
 /* The sites are in step order. Fails only on a defect of ours or of Unicorn's. */
 bool engine_run(Engine *engine, const Site *sites, size_t count, Outcome *outcomes, Error *err);
+/* Not for the engines from ENGINE_DIFFERENCE on, which never finish most runs. */
+bool engine_run_yielding(Engine *engine, const Site *sites, size_t count, Outcome *outcomes,
+                         const Yield *yield, Error *err);
 
 /* Since the last call. */
 EngineWork engine_take_work(Engine *engine);

@@ -70,12 +70,24 @@ bool machine_decode(Machine *m, Insn *slot)
 
 void machine_toggle_flip(Machine *m)
 {
-    const uint32_t offset = memory_offset(&m->memory, m->flip.address);
-    memory_store(&m->memory, offset, 1, m->memory.bytes[offset] ^ 1U << m->flip.bit);
+    const uint32_t offset = memory_offset(&m->memory, (uint32_t)m->flip.address);
+    memory_store(&m->memory, offset, flip_bytes(&m->flip),
+                 memory_word(&m->memory, offset) ^ flip_mask(&m->flip));
+}
+
+/* The low bits of the stack pointer and the PC are wired to zero. */
+static void flip_word(Cpu *cpu, uint32_t index, const Flip *flip)
+{
+    const uint32_t wired = index == REG_SP ? 3 : index == REG_PC ? 1 : 0;
+    cpu->word[index] ^= flip_mask(flip) << 8 * (flip->address % REGISTER_ROOM) & ~wired;
 }
 
 void machine_arm(Machine *m, Flip flip)
 {
+    if (flip.kind == FLIP_REGISTER || flip.kind == FLIP_PC) {
+        flip_word(&m->state.cpu, flip.kind == FLIP_PC ? REG_PC : flip_register(&flip), &flip);
+        return;
+    }
     m->flip = flip;
     if (flip.kind == FLIP_FETCH) {
         machine_toggle_flip(m);
@@ -177,7 +189,7 @@ void machine_end_eventful_step(Machine *m, const Insn *insn)
 
 void machine_execute(Machine *m, const Insn *insn)
 {
-    m->skipped = cpu_skips(&m->state.cpu, m->it_before, insn);
+    m->skipped = cpu_skips(&m->state.cpu, m->it_before, insn) || m->flip.kind == FLIP_SKIP;
     if (!m->skipped && machine_admits(m, insn)) {
         thumb_execute(m, insn);
     }
@@ -192,6 +204,15 @@ void machine_step(Machine *m)
     machine_execute(m, &insn);
     machine_end_step(m, &insn);
     m->ends_block = (insn.flags & INSN_BRANCH) || m->phase != PHASE_INSTRUCTION;
+}
+
+void machine_read_outputs(const Machine *m, uint8_t *bytes)
+{
+    ARRAY_EACH (output, &m->firmware->outputs) {
+        for (uint64_t at = output->address; at < output->address + output->size; at++) {
+            *bytes++ = m->memory.bytes[memory_offset(&m->memory, (uint32_t)at)];
+        }
+    }
 }
 
 static void copy_takings(IdleTakings *to, const IdleTakings *from)

@@ -1,7 +1,7 @@
 /* sim/machine.h: one Cortex-M machine, and the rules of a step that every engine shares.
  * One thread uses one Machine. */
 #pragma once
-#include "base/outcome.h"
+#include "sim/flip.h"
 #include "sim/idle.h"
 #include "sim/memory.h"
 #include "sim/stop.h"
@@ -64,16 +64,6 @@ typedef struct {
     uint8_t stop;   /* Stop */
 } State;
 
-typedef enum { FLIP_NONE, FLIP_FETCH, FLIP_LOAD, FLIP_FRAME } FlipKind;
-
-typedef struct {
-    uint32_t address;
-    uint8_t bit;
-    uint8_t kind;    /* FlipKind */
-    uint8_t ordinal; /* FLIP_FRAME: how many frame and vector reads the step makes before it */
-    bool transient;
-} Flip;
-
 /* The parts of a step that access memory, in their order. */
 typedef enum { PHASE_INSTRUCTION, PHASE_RETURN, PHASE_ENTRY } Phase;
 
@@ -96,7 +86,7 @@ struct Machine {
     uint32_t encoding;
     uint8_t it_before;
     uint8_t phase;   /* Phase */
-    bool skipped;    /* by its IT block */
+    bool skipped;    /* by its IT block, or by a fault */
     bool ends_block; /* it is a branch, taken or not, or an exception followed it */
     bool waits;      /* it is WFI or WFE */
     bool spins;      /* it is a backward branch that found nothing changed */
@@ -136,9 +126,12 @@ bool machine_end_needs_registers(Machine *m, const Insn *insn);
 /* Stands in for machine_end_step after steps that branch no mark and touch only RAM. */
 void machine_end_plain_steps(Machine *m);
 
-/* Sets the flip for the next step. */
+/* Between steps: makes the flip, or sets it for the next step. */
 void machine_arm(Machine *m, Flip flip);
 void machine_toggle_flip(Machine *m);
+
+/* Copies the bytes of all the outputs, one after another. */
+void machine_read_outputs(const Machine *m, uint8_t *bytes);
 
 /* A point to come back to. Those made later become invalid. A zeroed Snapshot is empty. */
 typedef struct {

@@ -127,6 +127,14 @@ static void run(Machine *m, Reference *reference)
     }
 }
 
+void reference_reserve_outputs(Reference *reference)
+{
+    ARRAY_EACH (output, &reference->firmware->outputs) {
+        reference->outputs.count += output->size;
+    }
+    ARRAY_RESERVE(&reference->outputs, reference->outputs.count);
+}
+
 bool reference_record(Reference *reference, const Firmware *firmware, const Case *rows,
                       Limits limits, Error *err)
 {
@@ -138,12 +146,8 @@ bool reference_record(Reference *reference, const Firmware *firmware, const Case
     machine_init(&m, firmware, &outside, &recorder);
     run(&m, reference);
     find_traps(reference, &m.memory);
-    ARRAY_EACH (output, &firmware->outputs) {
-        for (uint64_t at = 0; at < output->size; at++) {
-            const uint32_t offset = memory_offset(&m.memory, (uint32_t)(output->address + at));
-            ARRAY_PUSH(&reference->outputs, m.memory.bytes[offset]);
-        }
-    }
+    reference_reserve_outputs(reference);
+    machine_read_outputs(&m, reference->outputs.items);
     const bool usable = reference_check(reference, &m, err);
     machine_free(&m);
     return usable;

@@ -48,6 +48,14 @@ void reference_free(Reference *reference);
 /* Fails where `other` departs from `first` in its MMIO. Warns if only written values differ. */
 bool reference_match(const Reference *first, const Reference *other, const char *label, Error *err);
 
+/* For recorders: counts the bytes of the outputs, and makes room for them. */
+void reference_reserve_outputs(Reference *reference);
+
+static inline uint64_t reference_pc(const Reference *reference, uint32_t step)
+{
+    return reference->path.items[step];
+}
+
 bool words_contain(const Words *words, uint32_t word);
 
 /* UDF #254 (Clang), UDF #255 (GCC) and BKPT #0 (KCFI). */

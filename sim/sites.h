@@ -1,16 +1,20 @@
-/* sim/sites.h: every bit that a reference run fetches or loads. Immutable once drawn; threads may
- * share it. */
+/* sim/sites.h: every fault that can strike a reference run. Immutable once drawn; threads may share
+ * it. */
 #pragma once
 #include "sim/reference.h"
+#include "sim/scope.h"
 
-/* One fetch or read, whose bits are sites. */
+enum { USE_BYTES = 4 };
+
+/* One fetch, read or register, whose bits are sites. A longer one is cut into several. */
 typedef struct {
-    uint64_t first; /* the chosen sites in the uses before this one */
-    uint32_t step, address;
-    uint32_t chosen;    /* bit 8 * byte + bit */
-    uint32_t waited[4]; /* for each byte, the steps since its previous access */
-    uint8_t kind;       /* FlipKind */
-    uint8_t ordinal;
+    uint64_t first;   /* the chosen sites in the uses before this one */
+    uint64_t address; /* as in a Flip */
+    uint32_t step;
+    uint32_t chosen;            /* bit 8 * byte + bit */
+    uint32_t waited[USE_BYTES]; /* for each byte, the steps since its previous access; else 0 */
+    uint8_t kind;               /* FlipKind */
+    uint8_t ordinal, width;
 } Use;
 
 typedef struct {
@@ -22,7 +26,9 @@ typedef struct {
     uint64_t output_exposure;
 } Sites;
 
-/* models has bit n for Model n. All of their sites are chosen. */
+/* All sites in the scope are chosen. Only single bits of memory have waited, or are exposed. */
+void sites_find_in(Sites *sites, const Reference *reference, const Scope *scope);
+/* Single bits, anywhere. models has bit n for Model n. */
 void sites_find(Sites *sites, const Reference *reference, uint32_t models);
 /* Keeps `count` of them, drawn uniformly without replacement. */
 void sites_sample(Sites *sites, uint64_t count, uint64_t seed);
@@ -30,12 +36,22 @@ void sites_free(Sites *sites);
 
 static inline Model use_model(const Use *use)
 {
-    return use->kind == FLIP_FETCH ? MODEL_FETCH : MODEL_LOAD;
+    return flip_kind_model(use->kind);
+}
+
+static inline bool use_is_memory(const Use *use)
+{
+    return flip_kind_is_memory(use->kind);
 }
 
 static inline Flip use_flip(const Use *use, uint32_t bit, bool transient)
 {
-    return (Flip){use->address + bit / 8, bit & 7, use->kind, use->ordinal, transient};
+    return (Flip){.address = use->address + bit / 8,
+                  .bit = bit & 7,
+                  .kind = use->kind,
+                  .ordinal = use->ordinal,
+                  .width = use->width & 7U,
+                  .transient = transient};
 }
 
 /* The site's place among all the chosen ones. */

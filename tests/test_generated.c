@@ -5,12 +5,12 @@
 #include "tests/support/generate.h"
 #include "tests/support/scratch.h"
 
-enum { DEFAULT_SEEDS = 32, UNICORN_SAMPLE = 500, UNICORN_EXHAUSTS_EVERY = 32 };
+enum { DEFAULT_SEEDS = 32, UNICORN_SAMPLE = 500, OTHER_FLIPS = 4000, UNICORN_EXHAUSTS_EVERY = 32 };
 
 typedef struct {
     uint64_t flips;
     uint64_t verdicts[VERDICT_COUNT], flag_classes[FLAG_CLASSES], ends[STOP_COUNT];
-    uint64_t frame_flips, idle_branches;
+    uint64_t kinds[FLIP_SKIP + 1], idle_branches;
     EngineWork work[ENGINE_KINDS];
 } Seen;
 
@@ -32,22 +32,31 @@ static void compare(const Program *program, uint64_t seed, EngineKind kind, cons
     }
 }
 
-static void compare_sample(Seen *seen, const Program *program, uint64_t seed, bool transient)
+/* Which of a program's flips to compare. */
+typedef struct {
+    Scope scope;
+    bool transient;
+    uint64_t most;
+} Selection;
+
+static void compare_sample(Seen *seen, const Program *program, uint64_t seed, Selection selection)
 {
-    SiteList sites = program_sites(program, transient, UNICORN_SAMPLE, seed);
+    SiteList sites =
+        program_sites_in(program, &selection.scope, selection.transient, UNICORN_SAMPLE, seed);
     Outcome *wanted = program_outcomes(program, ENGINE_PLAIN, &sites);
     compare(program, seed, ENGINE_UNICORN, &sites, wanted, &seen->work[ENGINE_UNICORN]);
     free(wanted);
     ARRAY_FREE(&sites);
 }
 
-static void compare_engines(Seen *seen, const Program *program, uint64_t seed, bool transient)
+static void compare_engines(Seen *seen, const Program *program, uint64_t seed, Selection selection)
 {
-    SiteList sites = program_sites(program, transient, UINT64_MAX, 0);
+    SiteList sites =
+        program_sites_in(program, &selection.scope, selection.transient, selection.most, seed);
     Outcome *wanted = program_run(program, ENGINE_PLAIN, &sites, &seen->work[ENGINE_PLAIN]);
     for (EngineKind kind = 0; kind < ENGINE_KINDS; kind++) {
         if (kind == ENGINE_UNICORN && seed % UNICORN_EXHAUSTS_EVERY) {
-            compare_sample(seen, program, seed, transient);
+            compare_sample(seen, program, seed, selection);
         } else if (kind != ENGINE_PLAIN) {
             compare(program, seed, kind, &sites, wanted, &seen->work[kind]);
         }
@@ -55,11 +64,29 @@ static void compare_engines(Seen *seen, const Program *program, uint64_t seed, b
     for (size_t i = 0; i < sites.count; i++) {
         seen->verdicts[wanted[i].verdict]++;
         seen->flag_classes[wanted[i].flags]++;
-        seen->frame_flips += sites.items[i].flip.kind == FLIP_FRAME;
+        seen->kinds[sites.items[i].flip.kind]++;
     }
     seen->flips += sites.count;
     free(wanted);
     ARRAY_FREE(&sites);
+}
+
+/* The other models are sampled, unless the number of programs is given. */
+static void compare_models(Seen *seen, const Program *program, uint64_t seed)
+{
+    const Scope memory = {1 << MODEL_FETCH | 1 << MODEL_LOAD, 1};
+    const Scope wide = {ALL_MODELS, 2 + (uint32_t)(seed % 3)};
+    const uint64_t most = getenv("FLIPMETER_SEEDS") ? UINT64_MAX : OTHER_FLIPS;
+    const Selection selections[] = {
+        {memory, false, UINT64_MAX},
+        {memory, true, UINT64_MAX},
+        {{1 << MODEL_REGISTER | 1 << MODEL_PC, 1}, false, most},
+        {{1 << MODEL_SKIP, 1}, false, most},
+        {wide, seed & 1, most},
+    };
+    for (size_t i = 0; i < COUNT_OF(selections); i++) {
+        compare_engines(seen, program, seed, selections[i]);
+    }
 }
 
 static void assert_varied(const Seen *seen)
@@ -73,7 +100,10 @@ static void assert_varied(const Seen *seen)
     for (Stop end = STOP_END_SYMBOL; stop_is_end(end); end++) {
         assert_true(seen->ends[end] > 0);
     }
-    assert_true(seen->frame_flips > 0 && seen->idle_branches > 0);
+    for (FlipKind kind = FLIP_FETCH; kind <= FLIP_SKIP; kind++) {
+        assert_true(seen->kinds[kind] > 0);
+    }
+    assert_true(seen->idle_branches > 0);
 }
 
 /* Agreement means nothing where a shortcut was not taken. */
@@ -99,8 +129,7 @@ static void compare_programs(Seen *seen, Style style)
         if (count == 1) {
             puts(text);
         }
-        compare_engines(seen, program, seed, false);
-        compare_engines(seen, program, seed, true);
+        compare_models(seen, program, seed);
         seen->ends[program->reference.end]++;
         seen->idle_branches += program->reference.idle_branches.count;
         program_free(program);

@@ -73,12 +73,15 @@ static bool run_trace(Campaign *campaign, const Flavor *flavor, size_t case_inde
                                 settings->limits, err);
     if (ran) {
         Sites sites;
-        sites_find(&sites, &reference, settings->models);
+        sites_find_in(&sites, &reference, &flavor->scope);
         if (settings->sample) {
             sites_sample(&sites, settings->sample, settings->seed);
         }
-        const Job job = {&reference, &sites, settings->transient, settings->engine,
-                         settings->threads};
+        const Job job = {.reference = &reference,
+                         .sites = &sites,
+                         .transient = settings->transient,
+                         .engine = settings->engine,
+                         .threads = settings->threads};
         Trace trace = {.campaign = campaign,
                        .flavor = flavor->name,
                        .case_name = campaign->plan.sources.cases.items[case_index].name};

@@ -10,7 +10,7 @@ typedef struct {
 } Word;
 
 /* The table has a pointer for each bank of addresses; only those in use get their words. */
-static Word *word_at(Word **table, uint32_t address)
+static Word *word_at(Word **table, uint64_t address)
 {
     Word **bank = &table[address >> BANK_BITS];
     if (!*bank) {
@@ -21,12 +21,15 @@ static Word *word_at(Word **table, uint32_t address)
 
 static uint32_t bits_in_first_word(const Use *use)
 {
-    return use->chosen & size_mask(4 - use->address % 4);
+    return use->chosen & size_mask(4 - (uint32_t)use->address % 4);
 }
 
 static void count_sites(Word **table, const Sites *sites)
 {
     ARRAY_EACH (use, &sites->uses) {
+        if (!use_is_memory(use)) {
+            continue;
+        }
         const uint32_t near = bits_in_first_word(use), far = use->chosen & ~near;
         word_at(table, use->address)->sites += (uint64_t)__builtin_popcount(near);
         if (far) {
@@ -50,6 +53,9 @@ static void deal_uses(Chunks *chunks, Word **table, const Sites *sites)
 {
     for (uint32_t index = 0; index < sites->uses.count; index++) {
         const Use *use = &sites->uses.items[index];
+        if (!use_is_memory(use)) {
+            continue;
+        }
         const uint32_t near = bits_in_first_word(use);
         Chunk *first = near ? &chunks->items[word_at(table, use->address)->chunk] : NULL;
         Chunk *second =
@@ -93,25 +99,33 @@ static void split_by_address(Chunks *chunks, const Sites *sites, uint64_t room)
     free(table);
 }
 
-static void split_by_step(Chunks *chunks, const Sites *sites, uint64_t room)
+static void split_by_step(Chunks *chunks, const Sites *sites, uint64_t room, bool takes_memory)
 {
+    const size_t first = chunks->count;
     for (uint32_t index = 0; index < sites->uses.count; index++) {
-        if (chunks->count == 0 || chunks->items[chunks->count - 1].site_count >= room) {
-            ARRAY_PUSH(chunks, (Chunk){.high = UINT64_C(1) << 33});
+        const Use *use = &sites->uses.items[index];
+        if (use_is_memory(use) && !takes_memory) {
+            continue;
+        }
+        if (chunks->count == first || chunks->items[chunks->count - 1].site_count >= room) {
+            ARRAY_PUSH(chunks, (Chunk){.high = UINT64_MAX});
         }
         Chunk *chunk = &chunks->items[chunks->count - 1];
         ARRAY_PUSH(&chunk->uses, index);
-        chunk->site_count += (uint64_t)__builtin_popcount(sites->uses.items[index].chosen);
+        chunk->site_count += (uint64_t)__builtin_popcount(use->chosen);
     }
 }
 
-Chunks chunks_split(const Sites *sites, bool transient)
+Chunks chunks_split(const Sites *sites, bool all_by_step)
 {
     const uint64_t least =
         MAX_OF(MIN_OF(sites->chosen / FEWEST_CHUNKS, WANTED_SITES), FEWEST_SITES);
+    const uint64_t room = MAX_OF(sites->chosen / WANTED_CHUNKS, least);
     Chunks chunks = {0};
-    (transient ? split_by_step : split_by_address)(&chunks, sites,
-                                                   MAX_OF(sites->chosen / WANTED_CHUNKS, least));
+    if (!all_by_step) {
+        split_by_address(&chunks, sites, room);
+    }
+    split_by_step(&chunks, sites, room, all_by_step);
     return chunks;
 }
 

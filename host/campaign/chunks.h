@@ -1,5 +1,5 @@
 /* host/campaign/chunks.h: a trace's sites, split so that runs which can share work are together:
- * lasting flips by address, transient ones by step. The split does not depend on the threads.
+ * lasting flips of memory by address, the rest by step. The split does not depend on the threads.
  * Immutable once made; threads may share it. */
 #pragma once
 #include "sim/sites.h"
@@ -13,8 +13,9 @@ typedef struct {
 
 typedef ARRAY(Chunk) Chunks;
 
-/* Those that are likely to take longest come first. */
-Chunks chunks_split(const Sites *sites, bool transient);
+/* Those that are likely to take longest come first. Only 32-bit addresses can be split by address.
+ */
+Chunks chunks_split(const Sites *sites, bool all_by_step);
 void chunks_free(Chunks *chunks);
 
 /* Those of the use's chosen bits that belong to the chunk. */

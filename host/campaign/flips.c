@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "report/csv.h"
+#include "sim/site_name.h"
 
 static bool cannot_write(const FlipsFile *flips, ErrorCode code, Error *err)
 {
@@ -42,13 +43,11 @@ void flips_pack(uint8_t *packed, const Batch *batch)
 static void write_use(FILE *file, const Job *job, const Use *use, const uint8_t *packed,
                       const char *names)
 {
-    const uint32_t pc = job->reference->path.items[use->step];
-    const uint32_t visit = job->sites->visits.items[use->step - job->reference->start_step];
     for (uint32_t bits = use->chosen; bits; bits &= bits - 1, packed++) {
-        const Flip flip = use_flip(use, (uint32_t)__builtin_ctz(bits), job->transient);
-        fprintf(file, "%s,0x%08x,%u,0x%08x,%u,%d,%d,%d,%s,%s\n", model_name(use_model(use)), pc,
-                visit, flip.address, flip.bit, !!(*packed & FLAG_PATH), !!(*packed & FLAG_READ),
-                !!(*packed & FLAG_WRITE), verdict_name(*packed / FLAG_CLASSES), names);
+        const Site site = {use->step, use_flip(use, (uint32_t)__builtin_ctz(bits), job->transient)};
+        fprintf(file, "%s,%d,%d,%d,%s,%s\n", site_name(job->reference, job->sites, &site).text,
+                !!(*packed & FLAG_PATH), !!(*packed & FLAG_READ), !!(*packed & FLAG_WRITE),
+                verdict_name(*packed / FLAG_CLASSES), names);
     }
 }
 

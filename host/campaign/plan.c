@@ -1,6 +1,7 @@
 #include "host/campaign/plan.h"
 
 #include "host/campaign/firmware.h"
+#include "host/campaign/scope.h"
 
 static bool load_images(Plan *plan, Error *err)
 {
@@ -41,7 +42,8 @@ static bool load_flavor(Plan *plan, size_t index, const CampaignSettings *settin
             .firmware = {.image = plan->images.items[index], .map = &plan->map, .cpu = plan->cpu},
         });
     Flavor *flavor = &plan->flavors.items[index];
-    if (!firmware_set_up(&flavor->firmware, settings, err)) {
+    if (!firmware_set_up(&flavor->firmware, settings, err) ||
+        !scope_resolve(&flavor->scope, flavor->firmware.image, settings, err)) {
         return false;
     }
     ARRAY_EACH (source, &plan->sources.cases) {
@@ -65,6 +67,17 @@ static bool check_detector(const Plan *plan, const char *text, Error *err)
     return false;
 }
 
+static bool check_excluded(const Plan *plan, const char *text, Error *err)
+{
+    Zones zones = {0};
+    bool found = false;
+    ARRAY_EACH (image, &plan->images) {
+        found = found || scope_add_zone(&zones, *image, text, err);
+    }
+    ARRAY_FREE(&zones);
+    return found || error_prefix(err, "--exclude %s", text);
+}
+
 bool plan_load(Plan *plan, const CampaignSettings *settings, Error *err)
 {
     *plan = (Plan){0};
@@ -74,6 +87,11 @@ bool plan_load(Plan *plan, const CampaignSettings *settings, Error *err)
     plan->cpu = settings->cpu == CPU_UNKNOWN ? highest_cpu(plan) : settings->cpu;
     for (size_t i = 0; i < plan->images.count; i++) {
         if (!load_flavor(plan, i, settings, err)) {
+            return false;
+        }
+    }
+    ARRAY_EACH (text, &settings->exclude) {
+        if (!check_excluded(plan, *text, err)) {
             return false;
         }
     }
@@ -93,6 +111,7 @@ void plan_free(Plan *plan)
         }
         ARRAY_FREE(&flavor->cases);
         firmware_free(&flavor->firmware);
+        scope_free(&flavor->scope);
     }
     ARRAY_FREE(&plan->flavors);
     ARRAY_FREE(&plan->map);

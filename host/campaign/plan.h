@@ -3,10 +3,12 @@
 #pragma once
 #include "host/campaign/sources.h"
 #include "sim/input/config.h"
+#include "sim/scope.h"
 
 typedef struct {
     const char *name;
     Firmware firmware;
+    Scope scope;
     ARRAY(Case) cases; /* in the order of the sources, with this flavor's addresses */
 } Flavor;
 

@@ -7,7 +7,7 @@ static void warn_of_early_end(const Reference *reference, const CampaignSettings
 {
     const char *end = stop_describe(reference->end);
     const Place last =
-        image_place(reference->firmware->image, reference->path.items[reference->steps - 1]);
+        image_place(reference->firmware->image, reference_pc(reference, reference->steps - 1));
     const Case *rows = reference->rows;
     if (reference->rows_used < rows->count) {
         error_warn(
@@ -36,18 +36,49 @@ static void warn_of_other_outputs(const Reference *first, const Reference *other
     }
 }
 
-static uint64_t count_flips(const Reference *reference, const CampaignSettings *settings)
+/* A case may well never enter a function, but a flavor that has no flips gives no answer. */
+static bool check_scope(const Flavor *flavor, const uint64_t *sites, Error *err)
+{
+    const Scope *scope = &flavor->scope;
+    uint64_t all = 0;
+    for (Model model = 0; model < MODEL_COUNT; model++) {
+        all += sites[model];
+    }
+    if (!scope->only.count && !scope->exclude.count) {
+        return true;
+    }
+    for (Model model = 0; all && model < MODEL_COUNT; model++) {
+        if ((scope->models >> model & 1) && !sites[model]) {
+            error_warn("--only and --exclude leave %s no site in the %s model", flavor->name,
+                       model_name(model));
+        }
+    }
+    return all || error_set(err, ERR_INPUT,
+                            "name code that runs after --start, or memory that is read; a function "
+                            "may have been inlined",
+                            "--only and --exclude leave %s no site", flavor->name);
+}
+
+typedef struct {
+    uint64_t sites[MODEL_COUNT];
+    uint64_t flips;
+} Count;
+
+static void count_flips(Count *count, const Reference *reference, const Scope *scope,
+                        uint64_t sample)
 {
     Sites sites;
-    sites_find(&sites, reference, settings->models);
-    const uint64_t count = sites.chosen;
+    sites_find_in(&sites, reference, scope);
+    for (Model model = 0; model < MODEL_COUNT; model++) {
+        count->sites[model] += sites.existing[model];
+    }
+    count->flips += sample ? MIN_OF(sites.chosen, sample) : sites.chosen;
     sites_free(&sites);
-    return settings->sample ? MIN_OF(count, settings->sample) : count;
 }
 
 /* Only two references are held at a time: hundreds of long ones would not fit in memory. */
 static bool rehearse_case(const Plan *plan, size_t case_index, const CampaignSettings *settings,
-                          uint64_t *flips, Error *err)
+                          Count *counts, Error *err)
 {
     Reference first = {0}, other = {0};
     bool good = true;
@@ -62,7 +93,7 @@ static bool rehearse_case(const Plan *plan, size_t case_index, const CampaignSet
         if (good) {
             warn_of_early_end(reference, settings, label);
             warn_of_other_outputs(&first, reference, label);
-            *flips += count_flips(reference, settings);
+            count_flips(&counts[i], reference, &flavor->scope, settings->sample);
         }
         free(label);
         reference_free(&other);
@@ -73,11 +104,16 @@ static bool rehearse_case(const Plan *plan, size_t case_index, const CampaignSet
 
 bool rehearsal_run(const Plan *plan, const CampaignSettings *settings, uint64_t *flips, Error *err)
 {
-    *flips = 0;
-    for (size_t i = 0; i < plan->sources.cases.count; i++) {
-        if (!rehearse_case(plan, i, settings, flips, err)) {
-            return false;
-        }
+    Count *counts = alloc_zeroed(plan->flavors.count, sizeof *counts);
+    bool good = true;
+    for (size_t i = 0; good && i < plan->sources.cases.count; i++) {
+        good = rehearse_case(plan, i, settings, counts, err);
     }
-    return true;
+    *flips = 0;
+    for (size_t i = 0; good && i < plan->flavors.count; i++) {
+        good = check_scope(&plan->flavors.items[i], counts[i].sites, err);
+        *flips += counts[i].flips;
+    }
+    free(counts);
+    return good;
 }

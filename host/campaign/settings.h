@@ -17,6 +17,8 @@ typedef struct {
     Limits limits;
 
     uint32_t models; /* bit n: Model n */
+    uint32_t bits;   /* adjacent ones that flip together; 0 means 1 */
+    Texts only, exclude;
     bool transient;
     uint64_t sample; /* 0: all sites */
     uint64_t seed;

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/random.h"
+#include "sim/site_name.h"
 
 static const Outcome not_run = {.verdict = VERDICT_COUNT};
 
@@ -82,7 +83,7 @@ static Outcome find_outcome(const Batch *batch, const Site *site)
 void verify_record(Verifier *verifier, const Batch *batch)
 {
     ARRAY_EACH (check, &verifier->checks) {
-        const uint32_t address = check->site.flip.address;
+        const uint64_t address = check->site.flip.address;
         const bool may_have_it = address >= batch->chunk->low && address < batch->chunk->high;
         const Outcome outcome = may_have_it ? find_outcome(batch, &check->site) : not_run;
         if (outcome.verdict != not_run.verdict) {
@@ -116,18 +117,15 @@ static OutcomeText describe(Outcome outcome)
     return words;
 }
 
-static bool report_difference(const Job *job, const Use *use, const Check *check, Error *err)
+static bool report_difference(const Job *job, const Check *check, Error *err)
 {
-    const Reference *reference = job->reference;
     return error_set(
         err, ERR_OTHER,
         "this is a defect in flipmeter, so no results were kept; please report it with "
         "the command, the firmware and the case; --engine unicorn avoids it, slowly",
-        "verification FAILED at site %s,0x%08x,%u,0x%08x,%u: the campaign recorded %s, "
-        "but Unicorn finds %s",
-        model_name(use_model(use)), reference->path.items[use->step],
-        job->sites->visits.items[use->step - reference->start_step], check->site.flip.address,
-        check->site.flip.bit, describe(check->recorded).text, describe(check->again).text);
+        "verification FAILED at site %s: the campaign recorded %s, but Unicorn finds %s",
+        site_name(job->reference, job->sites, &check->site).text, describe(check->recorded).text,
+        describe(check->again).text);
 }
 
 bool verify_run(Verifier *verifier, const Job *job, Error *err)
@@ -142,7 +140,7 @@ bool verify_run(Verifier *verifier, const Job *job, Error *err)
         const Check *check = &verifier->checks.items[i];
         if (check->recorded.flags != check->again.flags ||
             check->recorded.verdict != check->again.verdict) {
-            return report_difference(job, &verifier->drawn.uses.items[i], check, err);
+            return report_difference(job, check, err);
         }
     }
     return true;

@@ -6,6 +6,8 @@ typedef struct {
     Engine *engine;
     ARRAY(Site) sites;
     ARRAY(Outcome) outcomes;
+    ARRAY(bool) ended;
+    ARRAY(uint8_t) outputs;
 } Worker;
 
 static void list_sites(Worker *worker, const Job *job, const Chunk *chunk)
@@ -20,14 +22,25 @@ static void list_sites(Worker *worker, const Job *job, const Chunk *chunk)
     }
 }
 
+static bool run_yielding(Worker *worker, Batch *batch, Error *err)
+{
+    const size_t count = batch->chunk->site_count;
+    ARRAY_RESERVE(&worker->ended, count);
+    ARRAY_RESERVE(&worker->outputs, count * batch->job->reference->outputs.count);
+    batch->yield = (Yield){worker->ended.items, worker->outputs.items};
+    return engine_run_yielding(worker->engine, worker->sites.items, count, worker->outcomes.items,
+                               &batch->yield, err);
+}
+
 static bool run_chunk(Worker *worker, Batch *batch, Error *err)
 {
     const size_t count = batch->chunk->site_count;
     ARRAY_RESERVE(&worker->sites, count);
     ARRAY_RESERVE(&worker->outcomes, count);
     list_sites(worker, batch->job, batch->chunk);
-    const bool ran =
-        engine_run(worker->engine, worker->sites.items, count, worker->outcomes.items, err);
+    const bool ran = batch->job->wants_yield ? run_yielding(worker, batch, err)
+                                             : engine_run(worker->engine, worker->sites.items,
+                                                          count, worker->outcomes.items, err);
     batch->sites = worker->sites.items;
     batch->outcomes = worker->outcomes.items;
     batch->work = engine_take_work(worker->engine);
@@ -57,6 +70,8 @@ bool workers_run(const Job *job, BatchHandler *handler, void *context, Error *er
         engine_free(worker.engine);
         ARRAY_FREE(&worker.sites);
         ARRAY_FREE(&worker.outcomes);
+        ARRAY_FREE(&worker.ended);
+        ARRAY_FREE(&worker.outputs);
     }
     engine_free(first);
     chunks_free(&chunks);

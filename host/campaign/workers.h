@@ -9,6 +9,7 @@ typedef struct {
     bool transient;
     EngineKind engine;
     int threads;
+    bool wants_yield; /* see engine_run_yielding */
 } Job;
 
 /* A finished chunk. Its sites go use by use, and from the lowest of chunk_bits to the highest. */
@@ -18,6 +19,7 @@ typedef struct {
     uint32_t number;
     const Site *sites;
     const Outcome *outcomes;
+    Yield yield; /* if the job wants it */
     EngineWork work;
 } Batch;
 

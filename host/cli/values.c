@@ -68,6 +68,14 @@ bool value_threads(const char *text, void *field, Error *err)
     return read;
 }
 
+bool value_bits(const char *text, void *field, Error *err)
+{
+    uint64_t bits = 0;
+    const bool read = read_between(text, 1, FLIP_MOST_BITS, &bits, err);
+    *(uint32_t *)field = (uint32_t)bits;
+    return read;
+}
+
 bool value_seconds(const char *text, void *field, Error *err)
 {
     char *end;
@@ -87,8 +95,9 @@ static bool add_model(const char *name, size_t length, uint32_t *models, Error *
             return true;
         }
     }
-    return error_set(err, ERR_INPUT, "give fetch, load or fetch,load", "there is no model '%.*s'",
-                     (int)length, name);
+    return error_set(err, ERR_INPUT,
+                     "give fetch, load, register, pc or skip, or several with commas",
+                     "there is no model '%.*s'", (int)length, name);
 }
 
 bool value_models(const char *text, void *field, Error *err)

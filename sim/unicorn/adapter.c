@@ -307,8 +307,8 @@ bool unicorn_run(UnicornAdapter *adapter, uint64_t until, Error *err)
     Machine *m = adapter->m;
     adapter->until = until;
     while (!m->state.stop && m->state.steps < until) {
-        if (!can_fetch(m)) {
-            machine_step(m); /* only to fault */
+        if (!can_fetch(m) || m->flip.kind == FLIP_SKIP) {
+            machine_step(m); /* only to fault, or to do nothing */
             continue;
         }
         if (!drop_stale_code(adapter, err)) {

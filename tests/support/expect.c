@@ -1,5 +1,8 @@
 #include "tests/support/expect.h"
 
+#include <stdio.h>
+
+#include "sim/site_name.h"
 #include "tests/support/scratch.h"
 
 static uint32_t find_step(const Reference *reference, uint32_t pc, uint32_t visit)
@@ -32,18 +35,72 @@ static SiteList find_site(const Program *program, Choice choice)
     return found;
 }
 
+static void expect_on_engines(const Reference *reference, const Site *site, const char *name,
+                              Outcome wanted)
+{
+    for (EngineKind kind = 0; kind < ENGINE_KINDS; kind++) {
+        Error err;
+        Outcome got;
+        Engine *engine = engine_new(reference, kind);
+        if (!engine_run(engine, site, 1, &got, &err)) {
+            fail_msg("%s", err.what);
+        }
+        engine_free(engine);
+        if (got.verdict != wanted.verdict || got.flags != wanted.flags) {
+            fail_msg("engine %d, at %s: %s with flags %u, not %s with flags %u", kind, name,
+                     verdict_name(got.verdict), got.flags, verdict_name(wanted.verdict),
+                     wanted.flags);
+        }
+    }
+}
+
 void expect_outcome(const Program *program, Choice choice, Verdict verdict, uint8_t flags)
 {
     SiteList sites = find_site(program, choice);
-    for (EngineKind kind = 0; kind < ENGINE_KINDS; kind++) {
-        Outcome *outcomes = program_outcomes(program, kind, &sites);
-        const Outcome got = outcomes[0];
-        free(outcomes);
-        if (got.verdict != verdict || got.flags != flags) {
-            fail_msg("engine %d, at %s, bit %u: %s with flags %u, not %s with flags %u", kind,
-                     choice.pc, choice.bit, verdict_name(got.verdict), got.flags,
-                     verdict_name(verdict), flags);
+    char *name = text_format("%s, bit %u", choice.pc, choice.bit);
+    expect_on_engines(&program->reference, sites.items, name, (Outcome){flags, (uint8_t)verdict});
+    free(name);
+    ARRAY_FREE(&sites);
+}
+
+void expect_named(const Reference *reference, Named named, Verdict verdict, uint8_t flags)
+{
+    Error err;
+    Site site;
+    Sites sites;
+    sites_find_in(&sites, reference, &(Scope){ALL_MODELS, named.bits});
+    if (!site_find(reference, &sites, named.name, named.transient, &site, &err)) {
+        fail_msg("%s", err.what);
+    }
+    sites_free(&sites);
+    expect_on_engines(reference, &site, named.name, (Outcome){flags, (uint8_t)verdict});
+}
+
+void expect_site_counts(const Reference *reference, const Scope *scope, const uint64_t *counts)
+{
+    Sites sites;
+    sites_find_in(&sites, reference, scope);
+    for (Model model = 0; model < MODEL_COUNT; model++) {
+        assert_int_equal(sites.existing[model], counts[model]);
+    }
+    sites_free(&sites);
+}
+
+void expect_last_registers(const Reference *reference, const char *names)
+{
+    Sites sites;
+    sites_find(&sites, reference, 1 << MODEL_REGISTER);
+    char found[200] = "";
+    ARRAY_EACH (use, &sites.uses) {
+        if (use->step + 1 == reference->steps && use->address % REGISTER_ROOM == 0) {
+            const Site site = {use->step, use_flip(use, 0, false)};
+            SiteName name = site_name(reference, &sites, &site);
+            *strrchr(name.text, ',') = '\0';
+            const size_t length = strlen(found);
+            snprintf(found + length, sizeof found - length, "%s%s", length ? " " : "",
+                     strrchr(name.text, ',') + 1);
         }
     }
-    ARRAY_FREE(&sites);
+    sites_free(&sites);
+    assert_string_equal(found, names);
 }

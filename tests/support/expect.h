@@ -12,3 +12,16 @@ typedef struct {
 } Choice;
 
 void expect_outcome(const Program *program, Choice choice, Verdict verdict, uint8_t flags);
+
+/* A site of any model and target, by its name. */
+typedef struct {
+    const char *name;
+    uint32_t bits;
+    bool transient;
+} Named;
+
+void expect_named(const Reference *reference, Named named, Verdict verdict, uint8_t flags);
+/* One count for each model. */
+void expect_site_counts(const Reference *reference, const Scope *scope, const uint64_t *counts);
+/* The names of the registers that are sites of the last step, with spaces between. */
+void expect_last_registers(const Reference *reference, const char *names);

@@ -104,8 +104,15 @@ void program_free(Program *program)
 
 SiteList program_sites(const Program *program, bool transient, uint64_t most, uint64_t seed)
 {
+    const Scope scope = {1 << MODEL_FETCH | 1 << MODEL_LOAD, 1};
+    return program_sites_in(program, &scope, transient, most, seed);
+}
+
+SiteList program_sites_in(const Program *program, const Scope *scope, bool transient, uint64_t most,
+                          uint64_t seed)
+{
     Sites sites;
-    sites_find(&sites, &program->reference, 1 << MODEL_FETCH | 1 << MODEL_LOAD);
+    sites_find_in(&sites, &program->reference, scope);
     sites_sample(&sites, most, seed);
     SiteList list = {0};
     ARRAY_EACH (use, &sites.uses) {
@@ -149,12 +156,13 @@ uint64_t program_compare(const Program *program, const SiteList *sites, const Ou
         const uint32_t step = sites->items[i].step;
         const Flip *flip = &sites->items[i].flip;
         if (memcmp(&got[i], &wanted[i], sizeof got[i]) != 0 && differing++ < 3) {
-            printf("%s %s flip of %#x bit %u in step %u, at %#x: %s with flags %u, not %s with "
+            printf("%s %s flip of %#llx bit %u in step %u, at %#llx: %s with flags %u, not %s with "
                    "flags %u\n",
                    flip->transient ? "transient" : "lasting",
-                   flip->kind == FLIP_FETCH ? "fetch" : "load", flip->address, flip->bit, step,
-                   program->reference.path.items[step], verdict_name(got[i].verdict), got[i].flags,
-                   verdict_name(wanted[i].verdict), wanted[i].flags);
+                   model_name(flip_kind_model(flip->kind)), (unsigned long long)flip->address,
+                   flip->bit, step, (unsigned long long)reference_pc(&program->reference, step),
+                   verdict_name(got[i].verdict), got[i].flags, verdict_name(wanted[i].verdict),
+                   wanted[i].flags);
         }
     }
     return differing;

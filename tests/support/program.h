@@ -2,6 +2,9 @@
  * Anything that goes wrong fails the test. */
 #pragma once
 #include "sim/engine.h"
+#include "sim/scope.h"
+
+enum { ALL_MODELS = (1 << MODEL_COUNT) - 1 };
 
 /* Each field may be left out. The first five are symbols or addresses, as on the command line. */
 typedef struct {
@@ -32,8 +35,10 @@ uint32_t program_address(const Program *program, const char *symbol);
 
 typedef ARRAY(Site) SiteList;
 
-/* `most` sites of both models, drawn with this seed, or all of them. Free with ARRAY_FREE. */
+/* `most` sites of the memory models, drawn with this seed, or all of them. Free with ARRAY_FREE. */
 SiteList program_sites(const Program *program, bool transient, uint64_t most, uint64_t seed);
+SiteList program_sites_in(const Program *program, const Scope *scope, bool transient, uint64_t most,
+                          uint64_t seed);
 /* One for each site. The caller frees them. */
 Outcome *program_outcomes(const Program *program, EngineKind kind, const SiteList *sites);
 /* Likewise, and adds to `work`. */
