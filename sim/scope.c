@@ -12,13 +12,13 @@ static bool zones_hold(const Zones *zones, uint64_t pc, uint64_t place)
     return false;
 }
 
-bool scope_holds(const Scope *scope, uint64_t pc, uint64_t place)
+bool scope_holds(const SiteScope *scope, uint64_t pc, uint64_t place)
 {
     return (!scope->only.count || zones_hold(&scope->only, pc, place)) &&
            !zones_hold(&scope->exclude, pc, place);
 }
 
-void scope_free(Scope *scope)
+void scope_free(SiteScope *scope)
 {
     ARRAY_FREE(&scope->only);
     ARRAY_FREE(&scope->exclude);

@@ -17,11 +17,11 @@ typedef struct {
     uint32_t bits;   /* adjacent ones that flip together */
     Zones only;      /* empty: everywhere */
     Zones exclude;
-} Scope;
+} SiteScope;
 
 /* Stands for the PC where no instruction is involved. */
 #define SCOPE_NO_PC UINT64_MAX
 
 /* `place` is the flipped byte, or else the PC again. */
-bool scope_holds(const Scope *scope, uint64_t pc, uint64_t place);
-void scope_free(Scope *scope);
+bool scope_holds(const SiteScope *scope, uint64_t pc, uint64_t place);
+void scope_free(SiteScope *scope);

@@ -3,14 +3,14 @@
 #include "base/random.h"
 #include "sim/thumb/survey.h"
 
-void sites_find_in(Sites *sites, const Reference *reference, const Scope *scope)
+void sites_find_in(Sites *sites, const Reference *reference, const SiteScope *scope)
 {
     thumb_survey(sites, reference, scope);
 }
 
 void sites_find(Sites *sites, const Reference *reference, uint32_t models)
 {
-    sites_find_in(sites, reference, &(Scope){.models = models, .bits = 1});
+    sites_find_in(sites, reference, &(SiteScope){.models = models, .bits = 1});
 }
 
 /* Floyd's algorithm, on a bitmap of the sites. */

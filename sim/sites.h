@@ -27,7 +27,7 @@ typedef struct {
 } Sites;
 
 /* All sites in the scope are chosen. Only single bits of memory have waited, or are exposed. */
-void sites_find_in(Sites *sites, const Reference *reference, const Scope *scope);
+void sites_find_in(Sites *sites, const Reference *reference, const SiteScope *scope);
 /* Single bits, anywhere. models has bit n for Model n. */
 void sites_find(Sites *sites, const Reference *reference, uint32_t models);
 /* Keeps `count` of them, drawn uniformly without replacement. */

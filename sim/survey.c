@@ -1,6 +1,6 @@
 #include "sim/survey.h"
 
-void survey_begin(Survey *survey, Sites *sites, const Reference *reference, const Scope *scope,
+void survey_begin(Survey *survey, Sites *sites, const Reference *reference, const SiteScope *scope,
                   size_t memory_size)
 {
     *sites = (Sites){0};
@@ -42,7 +42,7 @@ static uint32_t bits_in_scope(const Survey *survey, const Use *use)
 /* `left` bits lie from the use's first to the end of what is read. A flip must fit into them. */
 static void add_use(Survey *survey, Use use, uint32_t left)
 {
-    const Scope *scope = survey->scope;
+    const SiteScope *scope = survey->scope;
     if (!survey_wants(survey, use_model(&use))) {
         return;
     }

@@ -6,7 +6,7 @@
 typedef struct {
     Sites *sites;
     const Reference *reference;
-    const Scope *scope;
+    const SiteScope *scope;
     uint32_t step;         /* under way, which the replay advances */
     uint32_t block;        /* likewise */
     uint32_t *last_access; /* by offset: steps from the start, plus 1 */
@@ -19,7 +19,7 @@ typedef struct {
     uint32_t size;
 } Touch;
 
-void survey_begin(Survey *survey, Sites *sites, const Reference *reference, const Scope *scope,
+void survey_begin(Survey *survey, Sites *sites, const Reference *reference, const SiteScope *scope,
                   size_t memory_size);
 void survey_end(Survey *survey);
 

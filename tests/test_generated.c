@@ -34,7 +34,7 @@ static void compare(const Program *program, uint64_t seed, EngineKind kind, cons
 
 /* Which of a program's flips to compare. */
 typedef struct {
-    Scope scope;
+    SiteScope scope;
     bool transient;
     uint64_t most;
 } Selection;
@@ -74,8 +74,8 @@ static void compare_engines(Seen *seen, const Program *program, uint64_t seed, S
 /* The other models are sampled, unless the number of programs is given. */
 static void compare_models(Seen *seen, const Program *program, uint64_t seed)
 {
-    const Scope memory = {1 << MODEL_FETCH | 1 << MODEL_LOAD, 1};
-    const Scope wide = {ALL_MODELS, 2 + (uint32_t)(seed % 3)};
+    const SiteScope memory = {1 << MODEL_FETCH | 1 << MODEL_LOAD, 1};
+    const SiteScope wide = {ALL_MODELS, 2 + (uint32_t)(seed % 3)};
     const uint64_t most = getenv("FLIPMETER_SEEDS") ? UINT64_MAX : OTHER_FLIPS;
     const Selection selections[] = {
         {memory, false, UINT64_MAX},

@@ -82,7 +82,7 @@ static void a_register_flip_comes_before_the_read_and_stays(void **state)
 {
     (void)state;
     load_sum();
-    EXPECT_SITES(&((Scope){ALL_MODELS, 1}), 32 + 6 * 16, 0, 7 * 32, 7 * 32, 7);
+    EXPECT_SITES(&((SiteScope){ALL_MODELS, 1}), 32 + 6 * 16, 0, 7 * 32, 7 * 32, 7);
     expect("register,sum,0,r1,7", VERDICT_CORRUPT, WRITE);
     expect("register,sum,0,r1,8", VERDICT_MASKED, 0);
     expect("register,sum,0,r0,8", VERDICT_CORRUPT, WRITE); /* by the second write */
@@ -156,7 +156,7 @@ static void adjacent_bits_flip_together_within_one_read(void **state)
 {
     (void)state;
     load("mov r0, #0x20000000; get: ldr r1, [r0]; and r1, #0x100; str r1, [r7]; done:");
-    EXPECT_SITES(&((Scope){ALL_MODELS, 3}), 3 * 30 + 2 * 14, 30, 4 * 30, 5 * 30, 5);
+    EXPECT_SITES(&((SiteScope){ALL_MODELS, 3}), 3 * 30 + 2 * 14, 30, 4 * 30, 5 * 30, 5);
     expect_wide("load,get,0,0x20000000,6", 2, VERDICT_MASKED, 0);
     expect_wide("load,get,0,0x20000000,7", 2, VERDICT_CORRUPT, WRITE);
     expect_wide("load,get,0,0x20000000,4", 4, VERDICT_MASKED, 0);
@@ -171,12 +171,12 @@ static void adjacent_bits_flip_together_within_one_read(void **state)
                  VERDICT_MASKED, 0);
 }
 
-static Scope scope_of(const char *only, const char *exclude)
+static SiteScope scope_of(const char *only, const char *exclude)
 {
     const CampaignSettings settings = {.models = ALL_MODELS,
                                        .only = {&only, only != NULL},
                                        .exclude = {&exclude, exclude != NULL}};
-    Scope scope;
+    SiteScope scope;
     Error err;
     assert_true(scope_resolve(&scope, program->image, &settings, &err));
     return scope;
@@ -184,7 +184,7 @@ static Scope scope_of(const char *only, const char *exclude)
 
 #define EXPECT_IN(only, exclude, ...)                                                              \
     do {                                                                                           \
-        Scope scope = scope_of(only, exclude);                                                     \
+        SiteScope scope = scope_of(only, exclude);                                                 \
         EXPECT_SITES(&scope, __VA_ARGS__);                                                         \
         scope_free(&scope);                                                                        \
     } while (0)
@@ -214,7 +214,8 @@ static void a_sample_takes_each_site_of_a_ragged_scope_equally_often(void **stat
     uint32_t hits[7][2][32] = {0};
     for (uint64_t seed = 0; seed < ROUNDS; seed++) {
         Sites sites;
-        sites_find_in(&sites, &program->reference, &(Scope){1 << MODEL_FETCH | 1 << MODEL_SKIP, 4});
+        sites_find_in(&sites, &program->reference,
+                      &(SiteScope){1 << MODEL_FETCH | 1 << MODEL_SKIP, 4});
         sites_sample(&sites, DRAWN, seed);
         assert_int_equal(sites.chosen, DRAWN);
         ARRAY_EACH (use, &sites.uses) {

@@ -8,7 +8,7 @@
 typedef struct {
     const char *name;
     Firmware firmware;
-    Scope scope;
+    SiteScope scope;
     ARRAY(Case) cases; /* in the order of the sources, with this flavor's addresses */
 } Flavor;
 

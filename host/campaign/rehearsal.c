@@ -39,7 +39,7 @@ static void warn_of_other_outputs(const Reference *first, const Reference *other
 /* A case may well never enter a function, but a flavor that has no flips gives no answer. */
 static bool check_scope(const Flavor *flavor, const uint64_t *sites, Error *err)
 {
-    const Scope *scope = &flavor->scope;
+    const SiteScope *scope = &flavor->scope;
     uint64_t all = 0;
     for (Model model = 0; model < MODEL_COUNT; model++) {
         all += sites[model];
@@ -64,7 +64,7 @@ typedef struct {
     uint64_t flips;
 } Count;
 
-static void count_flips(Count *count, const Reference *reference, const Scope *scope,
+static void count_flips(Count *count, const Reference *reference, const SiteScope *scope,
                         uint64_t sample)
 {
     Sites sites;

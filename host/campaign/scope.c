@@ -61,9 +61,10 @@ static bool names_absent_symbol(const Image *image, const char *text)
            !image_find_symbol(image, text);
 }
 
-bool scope_resolve(Scope *scope, const Image *image, const CampaignSettings *settings, Error *err)
+bool scope_resolve(SiteScope *scope, const Image *image, const CampaignSettings *settings,
+                   Error *err)
 {
-    *scope = (Scope){.models = settings->models, .bits = MAX_OF(settings->bits, 1)};
+    *scope = (SiteScope){.models = settings->models, .bits = MAX_OF(settings->bits, 1)};
     ARRAY_EACH (text, &settings->only) {
         if (!scope_add_zone(&scope->only, image, *text, err)) {
             return error_prefix(err, "--only %s", *text);

@@ -68,7 +68,7 @@ static uint32_t count_use(Counter *counter, const Use *use, uint32_t bits)
         if (!(bits & 0xff)) {
             continue;
         }
-        const uint32_t variable = variable_at(counter, use->address + byte);
+        const uint32_t variable = variable_at(counter, (uint32_t)use->address + byte);
         if (!cell || cell->variable != variable) {
             cell = find_cell(counter, pc, variable, use_model(use));
         }

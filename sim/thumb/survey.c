@@ -52,7 +52,7 @@ static void observe(Machine *m, AccessKind kind, uint32_t offset, uint32_t size)
     }
 }
 
-void thumb_survey(Sites *sites, const Reference *reference, const Scope *scope)
+void thumb_survey(Sites *sites, const Reference *reference, const SiteScope *scope)
 {
     Surveyor surveyor = {0};
     Machine *m = &surveyor.machine;

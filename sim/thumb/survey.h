@@ -2,4 +2,4 @@
 #pragma once
 #include "sim/sites.h"
 
-void thumb_survey(Sites *sites, const Reference *reference, const Scope *scope);
+void thumb_survey(Sites *sites, const Reference *reference, const SiteScope *scope);

@@ -68,7 +68,7 @@ void expect_named(const Reference *reference, Named named, Verdict verdict, uint
     Error err;
     Site site;
     Sites sites;
-    sites_find_in(&sites, reference, &(Scope){ALL_MODELS, named.bits});
+    sites_find_in(&sites, reference, &(SiteScope){ALL_MODELS, named.bits});
     if (!site_find(reference, &sites, named.name, named.transient, &site, &err)) {
         fail_msg("%s", err.what);
     }
@@ -76,7 +76,7 @@ void expect_named(const Reference *reference, Named named, Verdict verdict, uint
     expect_on_engines(reference, &site, named.name, (Outcome){flags, (uint8_t)verdict});
 }
 
-void expect_site_counts(const Reference *reference, const Scope *scope, const uint64_t *counts)
+void expect_site_counts(const Reference *reference, const SiteScope *scope, const uint64_t *counts)
 {
     Sites sites;
     sites_find_in(&sites, reference, scope);

@@ -22,6 +22,6 @@ typedef struct {
 
 void expect_named(const Reference *reference, Named named, Verdict verdict, uint8_t flags);
 /* One count for each model. */
-void expect_site_counts(const Reference *reference, const Scope *scope, const uint64_t *counts);
+void expect_site_counts(const Reference *reference, const SiteScope *scope, const uint64_t *counts);
 /* The names of the registers that are sites of the last step, with spaces between. */
 void expect_last_registers(const Reference *reference, const char *names);

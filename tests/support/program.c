@@ -104,12 +104,12 @@ void program_free(Program *program)
 
 SiteList program_sites(const Program *program, bool transient, uint64_t most, uint64_t seed)
 {
-    const Scope scope = {1 << MODEL_FETCH | 1 << MODEL_LOAD, 1};
+    const SiteScope scope = {1 << MODEL_FETCH | 1 << MODEL_LOAD, 1};
     return program_sites_in(program, &scope, transient, most, seed);
 }
 
-SiteList program_sites_in(const Program *program, const Scope *scope, bool transient, uint64_t most,
-                          uint64_t seed)
+SiteList program_sites_in(const Program *program, const SiteScope *scope, bool transient,
+                          uint64_t most, uint64_t seed)
 {
     Sites sites;
     sites_find_in(&sites, &program->reference, scope);

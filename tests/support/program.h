@@ -37,8 +37,8 @@ typedef ARRAY(Site) SiteList;
 
 /* `most` sites of the memory models, drawn with this seed, or all of them. Free with ARRAY_FREE. */
 SiteList program_sites(const Program *program, bool transient, uint64_t most, uint64_t seed);
-SiteList program_sites_in(const Program *program, const Scope *scope, bool transient, uint64_t most,
-                          uint64_t seed);
+SiteList program_sites_in(const Program *program, const SiteScope *scope, bool transient,
+                          uint64_t most, uint64_t seed);
 /* One for each site. The caller frees them. */
 Outcome *program_outcomes(const Program *program, EngineKind kind, const SiteList *sites);
 /* Likewise, and adds to `work`. */
