@@ -8,63 +8,60 @@
 
 enum { FIELD_MODEL, FIELD_PC, FIELD_VISIT, FIELD_ADDRESS, FIELD_BIT, FIELDS };
 
-/* The last two parts of a name. */
-typedef struct {
-    char register_name[16]; /* empty where it has an address */
-    uint64_t address, bit;
-} Spot;
+static const char *const thumb_registers[CPU_WORDS] = {
+    "r0",  "r1",  "r2",  "r3",  "r4",  "r5",  "r6",  "r7",
+    "r8",  "r9",  "r10", "r11", "r12", "sp",  "lr",  [REG_S0] = "s0",
+    "s1",  "s2",  "s3",  "s4",  "s5",  "s6",  "s7",  "s8",
+    "s9",  "s10", "s11", "s12", "s13", "s14", "s15", "s16",
+    "s17", "s18", "s19", "s20", "s21", "s22", "s23", "s24",
+    "s25", "s26", "s27", "s28", "s29", "s30", "s31",
+};
 
-static void name_register(Spot *spot, const Reference *reference, uint32_t index)
+const char *site_register_name(const Reference *reference, Flip flip)
 {
     (void)reference;
-    if (index == REG_SP || index == REG_LR) {
-        snprintf(spot->register_name, sizeof spot->register_name, index == REG_SP ? "sp" : "lr");
-    } else {
-        snprintf(spot->register_name, sizeof spot->register_name, "%c%u",
-                 index < REG_S0 ? 'r' : 's', index % REG_S0);
+    if (flip.kind != FLIP_REGISTER) {
+        return flip.kind == FLIP_PC ? "pc" : NULL;
     }
+    return thumb_registers[flip_register(&flip)];
 }
 
-static Spot spot_of(const Reference *reference, const Site *site)
+SiteParts site_parts(const Reference *reference, const Sites *sites, const Site *site)
 {
     const Flip *flip = &site->flip;
-    Spot spot = {.register_name = "pc", .bit = flip_register_bit(flip)};
-    if (flip->kind == FLIP_REGISTER) {
-        name_register(&spot, reference, flip_register(flip));
-    } else if (flip->kind == FLIP_SKIP) {
-        spot = (Spot){.address = reference_pc(reference, site->step)};
-    } else if (flip->kind != FLIP_PC) {
-        spot = (Spot){.address = flip->address, .bit = flip->bit};
+    SiteParts parts = {
+        .model = flip_kind_model(flip->kind),
+        .pc = reference_pc(reference, site->step),
+        .visit = sites->visits.items[site->step - reference->start_step],
+        .register_name = site_register_name(reference, *flip),
+    };
+    if (parts.register_name) {
+        parts.bit = flip_register_bit(flip);
+    } else {
+        parts.address = flip->kind == FLIP_SKIP ? parts.pc : flip->address;
+        parts.bit = flip->bit;
     }
-    return spot;
-}
-
-static uint32_t visit_of(const Reference *reference, const Sites *sites, uint32_t step)
-{
-    return sites->visits.items[step - reference->start_step];
+    return parts;
 }
 
 SiteName site_name(const Reference *reference, const Sites *sites, const Site *site)
 {
-    const Spot spot = spot_of(reference, site);
-    const char *model = model_name(flip_kind_model(site->flip.kind));
-    const uint64_t pc = reference_pc(reference, site->step);
-    const uint32_t visit = visit_of(reference, sites, site->step);
+    const SiteParts parts = site_parts(reference, sites, site);
     SiteName name;
-    if (spot.register_name[0]) {
-        snprintf(name.text, sizeof name.text, "%s,0x%08" PRIx64 ",%u,%s,%u", model, pc, visit,
-                 spot.register_name, (unsigned)spot.bit);
+    if (parts.register_name) {
+        snprintf(name.text, sizeof name.text, "%s,0x%08" PRIx64 ",%u,%s,%u",
+                 model_name(parts.model), parts.pc, parts.visit, parts.register_name, parts.bit);
     } else {
-        snprintf(name.text, sizeof name.text, "%s,0x%08" PRIx64 ",%u,0x%08" PRIx64 ",%u", model, pc,
-                 visit, spot.address, (unsigned)spot.bit);
+        snprintf(name.text, sizeof name.text, "%s,0x%08" PRIx64 ",%u,0x%08" PRIx64 ",%u",
+                 model_name(parts.model), parts.pc, parts.visit, parts.address, parts.bit);
     }
     return name;
 }
 
 typedef struct {
     Model model;
-    uint64_t pc, visit;
-    Spot spot;
+    uint64_t pc, visit, address, bit;
+    char register_name[16];
 } Wanted;
 
 static const char form_hint[] =
@@ -79,16 +76,15 @@ static bool parse_fields(Wanted *wanted, char *const *fields, const Image *image
     if (wanted->model == MODEL_COUNT) {
         return error_set(err, ERR_INPUT, form_hint, "there is no model '%s'", fields[FIELD_MODEL]);
     }
-    Spot *spot = &wanted->spot;
     const bool names_register = wanted->model == MODEL_REGISTER || wanted->model == MODEL_PC;
     if (names_register) {
-        snprintf(spot->register_name, sizeof spot->register_name, "%s", fields[FIELD_ADDRESS]);
+        snprintf(wanted->register_name, sizeof wanted->register_name, "%s", fields[FIELD_ADDRESS]);
     }
     return image_resolve(image, fields[FIELD_PC], &wanted->pc, NULL, err) &&
            number_parse(fields[FIELD_VISIT], &wanted->visit, err) &&
            (names_register ||
-            image_resolve(image, fields[FIELD_ADDRESS], &spot->address, NULL, err)) &&
-           number_parse(fields[FIELD_BIT], &spot->bit, err);
+            image_resolve(image, fields[FIELD_ADDRESS], &wanted->address, NULL, err)) &&
+           number_parse(fields[FIELD_BIT], &wanted->bit, err);
 }
 
 static bool parse(Wanted *wanted, const char *name, const Image *image, Error *err)
@@ -106,18 +102,11 @@ static bool parse(Wanted *wanted, const char *name, const Image *image, Error *e
     return parsed;
 }
 
-static bool find_in_use(const Reference *reference, const Use *use, const Spot *wanted,
-                        bool transient, Site *site)
+static bool is_wanted(const SiteParts *parts, const Wanted *wanted)
 {
-    for (uint32_t bits = use->chosen; bits; bits &= bits - 1) {
-        *site = (Site){use->step, use_flip(use, (uint32_t)__builtin_ctz(bits), transient)};
-        const Spot spot = spot_of(reference, site);
-        if (spot.address == wanted->address && spot.bit == wanted->bit &&
-            strcasecmp(spot.register_name, wanted->register_name) == 0) {
-            return true;
-        }
-    }
-    return false;
+    return parts->visit == wanted->visit && parts->bit == wanted->bit &&
+           (parts->register_name ? strcasecmp(parts->register_name, wanted->register_name) == 0
+                                 : parts->address == wanted->address);
 }
 
 bool site_find(const Reference *reference, const Sites *sites, const char *name, bool transient,
@@ -129,10 +118,14 @@ bool site_find(const Reference *reference, const Sites *sites, const char *name,
         return error_prefix(err, "site %s", name);
     }
     ARRAY_EACH (use, &sites->uses) {
-        if (use_model(use) == wanted.model && reference_pc(reference, use->step) == wanted.pc &&
-            visit_of(reference, sites, use->step) == wanted.visit &&
-            find_in_use(reference, use, &wanted.spot, transient, site)) {
-            return true;
+        const bool is_near =
+            use_model(use) == wanted.model && reference_pc(reference, use->step) == wanted.pc;
+        for (uint32_t bits = is_near ? use->chosen : 0; bits; bits &= bits - 1) {
+            *site = (Site){use->step, use_flip(use, (uint32_t)__builtin_ctz(bits), transient)};
+            const SiteParts parts = site_parts(reference, sites, site);
+            if (is_wanted(&parts, &wanted)) {
+                return true;
+            }
         }
     }
     uint32_t arrivals = 0;

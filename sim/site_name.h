@@ -3,6 +3,19 @@
 #include "sim/sites.h"
 
 typedef struct {
+    Model model;
+    uint64_t pc;
+    uint32_t visit;
+    const char *register_name; /* stands in the place of the address; or NULL */
+    uint64_t address;
+    uint32_t bit;
+} SiteParts;
+
+SiteParts site_parts(const Reference *reference, const Sites *sites, const Site *site);
+/* A string that lasts, such as "r3" or "pc"; NULL where a flip has an address. */
+const char *site_register_name(const Reference *reference, Flip flip);
+
+typedef struct {
     char text[80];
 } SiteName;
 

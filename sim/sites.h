@@ -13,7 +13,8 @@ typedef struct {
     uint32_t step;
     uint32_t chosen;            /* bit 8 * byte + bit */
     uint32_t waited[USE_BYTES]; /* for each byte, the steps since its previous access; else 0 */
-    uint8_t kind;               /* FlipKind */
+    uint32_t frame_maker; /* in a stack frame: the step that made room for it, plus 1; else 0 */
+    uint8_t kind;         /* FlipKind */
     uint8_t ordinal, width;
 } Use;
 

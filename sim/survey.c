@@ -17,6 +17,7 @@ void survey_end(Survey *survey)
 {
     free(survey->last_access);
     free(survey->arrivals);
+    ARRAY_FREE(&survey->frames);
 }
 
 /* Returns how long the byte has waited. Adjacent bits of two bytes would have no one answer. */
@@ -74,6 +75,10 @@ void survey_load(Survey *survey, Touch touch, FlipKind kind, uint8_t ordinal)
         Use use = {.address = touch.address + at, .kind = (uint8_t)kind, .ordinal = ordinal};
         for (uint32_t byte = 0; byte < MIN_OF(touch.size - at, USE_BYTES); byte++) {
             use.waited[byte] = access_byte(survey, touch.offset + at + byte);
+        }
+        uint64_t maker;
+        if (kind != FLIP_FETCH && frames_find(&survey->frames, use.address, &maker)) {
+            use.frame_maker = (uint32_t)maker + 1;
         }
         add_use(survey, use, 8 * (touch.size - at));
     }

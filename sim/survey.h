@@ -1,6 +1,7 @@
 /* sim/survey.h: turns what a replay of the reference touches into sites, on any instruction set.
  * An `offset` numbers a byte of memory, from 0 to the size given at the beginning. */
 #pragma once
+#include "sim/frames.h"
 #include "sim/sites.h"
 
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
     uint32_t block;        /* likewise */
     uint32_t *last_access; /* by offset: steps from the start, plus 1 */
     uint32_t *arrivals;    /* by offset */
+    Frames frames;         /* their makers are steps */
 } Survey;
 
 typedef struct {
@@ -22,6 +24,14 @@ typedef struct {
 void survey_begin(Survey *survey, Sites *sites, const Reference *reference, const SiteScope *scope,
                   size_t memory_size);
 void survey_end(Survey *survey);
+
+/* After each step, from the entry on. */
+static inline void survey_move_stack(Survey *survey, uint64_t old_sp, uint64_t new_sp)
+{
+    if (old_sp != new_sp) {
+        frames_move(&survey->frames, survey->step, old_sp, new_sp);
+    }
+}
 
 /* These are for the steps from the start on. Each step begins with its fetch. */
 void survey_fetch(Survey *survey, Touch touch, uint32_t pc_bits);

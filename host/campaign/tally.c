@@ -1,6 +1,7 @@
 #include "host/campaign/tally.h"
 
 #include "base/random.h"
+#include "sim/site_name.h"
 
 enum { BUCKETS = 4096, KNOWN_BYTES = 1024 };
 
@@ -10,16 +11,23 @@ typedef struct {
     StoreSite example;
 } Count;
 
-/* The flips of one instruction in one variable. */
+/* As in a StoreTally. */
+typedef struct {
+    uint64_t pc, variable;
+    const char *register_name;
+    Model model;
+    bool in_frame;
+} Key;
+
+/* The flips of one instruction in one variable or register. */
 typedef struct Cell {
     struct Cell *next; /* in its bucket */
-    uint32_t pc, variable;
-    Model model;
+    Key key;
     Count counts[VERDICT_COUNT][FLAG_CLASSES];
 } Cell;
 
 typedef struct {
-    uint32_t address, variable;
+    uint64_t address, variable;
     bool is_set;
 } KnownByte;
 
@@ -30,47 +38,62 @@ typedef struct {
     KnownByte known[KNOWN_BYTES]; /* a chunk flips the same few bytes again and again */
 } Counter;
 
-static uint32_t variable_at(Counter *counter, uint32_t address)
+static uint64_t variable_at(Counter *counter, uint64_t address)
 {
     KnownByte *known = &counter->known[address % KNOWN_BYTES];
     if (!known->is_set || known->address != address) {
         const Symbol *symbol = image_symbol_at(counter->job->reference->firmware->image, address);
-        *known = (KnownByte){address, symbol ? (uint32_t)symbol->address : address & ~3U, true};
+        *known = (KnownByte){address, symbol ? symbol->address : address / 4 * 4, true};
     }
     return known->variable;
 }
 
-static Cell *find_cell(Counter *counter, uint32_t pc, uint32_t variable, Model model)
+static Cell *find_cell(Counter *counter, const Key *key)
 {
-    Cell **link = &counter->buckets[random_mix((uint64_t)pc << 32 | variable) % BUCKETS];
-    while (*link &&
-           ((*link)->pc != pc || (*link)->variable != variable || (*link)->model != model)) {
-        link = &(*link)->next;
+    Cell **link = &counter->buckets[random_mix(key->pc << 32 ^ key->variable) % BUCKETS];
+    for (; *link; link = &(*link)->next) {
+        const Key *other = &(*link)->key;
+        if (other->pc == key->pc && other->variable == key->variable &&
+            other->model == key->model && other->register_name == key->register_name &&
+            other->in_frame == key->in_frame) {
+            return *link;
+        }
     }
-    if (!*link) {
-        *link = alloc_zeroed(1, sizeof(Cell));
-        (*link)->pc = pc;
-        (*link)->variable = variable;
-        (*link)->model = model;
-    }
+    *link = alloc_zeroed(1, sizeof(Cell));
+    (*link)->key = *key;
     return *link;
+}
+
+static StoreSite example_of(const Job *job, const Use *use, uint32_t bit)
+{
+    const SiteParts parts =
+        site_parts(job->reference, job->sites, &(Site){use->step, use_flip(use, bit, false)});
+    return (StoreSite){parts.visit, parts.bit, parts.address};
 }
 
 /* Returns how many of the flips fail. */
 static uint32_t count_use(Counter *counter, const Use *use, uint32_t bits)
 {
-    const uint32_t pc = counter->job->reference->path.items[use->step];
-    const uint32_t visit =
-        counter->job->sites->visits.items[use->step - counter->job->reference->start_step];
+    const Reference *reference = counter->job->reference;
+    Key key = {
+        .pc = reference_pc(reference, use->step),
+        .variable = use->frame_maker ? reference_pc(reference, use->frame_maker - 1) : 0,
+        .register_name =
+            use_is_memory(use) ? NULL : site_register_name(reference, use_flip(use, 0, false)),
+        .model = use_model(use),
+        .in_frame = use->frame_maker,
+    };
     uint32_t failing = 0;
     Cell *cell = NULL;
     for (uint32_t byte = 0; bits; byte++, bits >>= 8) {
         if (!(bits & 0xff)) {
             continue;
         }
-        const uint32_t variable = variable_at(counter, (uint32_t)use->address + byte);
-        if (!cell || cell->variable != variable) {
-            cell = find_cell(counter, pc, variable, use_model(use));
+        if (use_is_memory(use) && !key.in_frame) {
+            key.variable = variable_at(counter, use->address + byte);
+        }
+        if (!cell || cell->key.variable != key.variable) {
+            cell = find_cell(counter, &key);
         }
         const uint64_t waited = counter->job->transient ? 0 : use->waited[byte];
         for (uint32_t left = bits & 0xff; left; left &= left - 1) {
@@ -78,7 +101,7 @@ static uint32_t count_use(Counter *counter, const Use *use, uint32_t bits)
             Count *count = &cell->counts[outcome.verdict][outcome.flags];
             if (count->flips++ == 0) {
                 count->example =
-                    (StoreSite){visit, (uint32_t)__builtin_ctz(left), use->address + byte};
+                    example_of(counter->job, use, 8 * byte + (uint32_t)__builtin_ctz(left));
             }
             count->exposure += waited;
             count->exposure_squares += (double)(waited * waited);
@@ -103,9 +126,11 @@ static void add_rows(Tally *tally, const Cell *cell)
     for (size_t verdict = 0; verdict < VERDICT_COUNT; verdict++) {
         for (size_t flags = 0; flags < FLAG_CLASSES; flags++) {
             const StoreTally row = {
-                .pc = cell->pc,
-                .variable = cell->variable,
-                .model = (uint8_t)cell->model,
+                .pc = cell->key.pc,
+                .variable = cell->key.variable,
+                .in_frame = cell->key.in_frame,
+                .register_name = cell->key.register_name,
+                .model = (uint8_t)cell->key.model,
                 .outcome = {(uint8_t)flags, (uint8_t)verdict},
                 .flips = cell->counts[verdict][flags].flips,
                 .exposure = cell->counts[verdict][flags].exposure,

@@ -52,6 +52,24 @@ static void observe(Machine *m, AccessKind kind, uint32_t offset, uint32_t size)
     }
 }
 
+static uint32_t stack_pointer(const Cpu *cpu, bool is_process)
+{
+    return is_process == !!(cpu->control & CONTROL_PSP) ? cpu->r[REG_SP] : cpu->other_sp;
+}
+
+/* MSR switches to another stack, and makes no frame. */
+static void step_and_follow_stacks(Surveyor *surveyor)
+{
+    Machine *m = &surveyor->machine;
+    const Cpu *cpu = &m->state.cpu;
+    const uint32_t main_sp = stack_pointer(cpu, false), process_sp = stack_pointer(cpu, true);
+    machine_step(m);
+    if (memory_slot(&m->memory, m->pc)->op != OP_MSR) {
+        survey_move_stack(&surveyor->survey, main_sp, stack_pointer(cpu, false));
+        survey_move_stack(&surveyor->survey, process_sp, stack_pointer(cpu, true));
+    }
+}
+
 void thumb_survey(Sites *sites, const Reference *reference, const SiteScope *scope)
 {
     Surveyor surveyor = {0};
@@ -62,7 +80,7 @@ void thumb_survey(Sites *sites, const Reference *reference, const SiteScope *sco
     for (; survey->step < reference->steps; survey->step++) {
         m->observer = survey->step >= reference->start_step ? observe : NULL;
         surveyor.frame_reads = 0;
-        machine_step(m);
+        step_and_follow_stacks(&surveyor);
         machine_forget_past(m);
         survey->block += m->observer && m->ends_block;
     }
