@@ -11,7 +11,7 @@ if(FLIPMETER_WERROR)
 endif()
 
 set(common ${CMAKE_CURRENT_SOURCE_DIR}/common)
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
+file(GLOB_RECURSE included CONFIGURE_DEPENDS *.h *.hpp *.ld)
 add_custom_target(firmware ALL)
 
 # add_firmware(FOLDER/NAME CPU variable FLAGS ... SOURCES ...) builds FOLDER/NAME.elf.
@@ -27,7 +27,7 @@ function(add_firmware name)
                 -T ${common}/link.ld ${common}/startup.S ${arg_SOURCES} ${stem}-runtime.o
                 -o ${stem}.elf
         BYPRODUCTS ${stem}-runtime.o
-        DEPENDS ${arg_SOURCES} ${headers} ${common}/link.ld ${common}/startup.S ${common}/runtime.c
+        DEPENDS ${arg_SOURCES} ${included} ${common}/startup.S ${common}/runtime.c
         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
         COMMENT "Building firmware ${name}.elf"
         VERBATIM)
@@ -48,16 +48,31 @@ add_obc_flavor(canary-all -fstack-protector-all)
 add_obc_flavor(cfi-icall -fsanitize=cfi-icall -fno-sanitize-ignorelist)
 add_obc_flavor(san-func -fsanitize=function -fsanitize-trap=function)
 
+# The last -std wins. With default visibility, clang silently leaves virtual calls unchecked.
+set(cpp_flags -std=c++17 -fno-exceptions -fno-rtti -fvisibility=hidden)
+file(GLOB payload_sources CONFIGURE_DEPENDS payload/firmware/*.cpp)
+function(add_payload_flavor flavor)
+    add_firmware(payload/${flavor} CPU cortex_m4
+        FLAGS ${cpp_flags} -O3 -flto -fno-inline ${ARGN}
+              -Wl,--wrap=main -T payload/firmware/constructors.ld
+        SOURCES ${payload_sources} payload/firmware/constructors.S)
+endfunction()
+
+add_payload_flavor(plain)
+add_payload_flavor(cfi -fsanitize=cfi -fno-sanitize-ignorelist)
+
 add_firmware(ciphers/aes128 CPU cortex_m3 FLAGS -O2 SOURCES ciphers/aes128.c ciphers/harness.c)
 add_firmware(handler/handler CPU cortex_m4 FLAGS -O2 SOURCES handler/firmware/main.c common/crc16.c)
 
 # Never built: it puts the firmware and its flags in compile_commands.json, for clang-tidy.
 file(GLOB lint_sources CONFIGURE_DEPENDS common/*.c ciphers/*.c */firmware/*.c)
-add_library(firmware_lint OBJECT EXCLUDE_FROM_ALL ${lint_sources})
+add_library(firmware_lint OBJECT EXCLUDE_FROM_ALL ${lint_sources} ${payload_sources})
 target_compile_options(firmware_lint PRIVATE ${cortex_m4f} ${firmware_flags})
+# Declared as C, so that the project needs no C++ compiler for the host.
+set_source_files_properties(${payload_sources} PROPERTIES LANGUAGE C COMPILE_OPTIONS "-xc++;${cpp_flags}")
 
 # build/examples/FOLDER/record, from the model in FOLDER/ground.
-foreach(folder obc handler)
+foreach(folder obc handler payload)
     file(GLOB model_sources CONFIGURE_DEPENDS ${folder}/ground/*.c)
     add_executable(record_${folder} ${model_sources} recorder/recorder.c common/crc16.c)
     target_link_libraries(record_${folder} PRIVATE sim strict_warnings)

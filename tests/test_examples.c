@@ -1,4 +1,6 @@
 /* The example firmware works, its cases do what they claim, and its flavors hold their checks. */
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -9,6 +11,7 @@
 
 #define EXAMPLES BUILD_DIR "/examples/"
 #define OBC_CASES SOURCE_DIR "/examples/obc/cases/"
+#define PAYLOAD_CASE SOURCE_DIR "/examples/payload/cases/short.csv"
 
 static const char *const FLAVORS[] = {"plain", "canary-strong", "canary-all", "cfi-icall",
                                       "san-func"};
@@ -407,6 +410,147 @@ static void canary_flavors_check_their_frames(void **state)
     assert_true(count_canary_checks("canary-all") >= 4 * strong);
 }
 
+static void replay_payload(Example *example, const char *flavor)
+{
+    char *image_path = text_format(EXAMPLES "payload/%s.elf", flavor);
+    load(example, image_path, PAYLOAD_CASE);
+    replay(example);
+    free(image_path);
+}
+
+static void payload_case_replays_alike_on_both_flavors(void **state)
+{
+    (void)state;
+    Example plain;
+    Example cfi;
+    Error err = {0};
+    replay_payload(&plain, "plain");
+    replay_payload(&cfi, "cfi");
+    require(reference_match(&plain.reference, &cfi.reference, "cfi", &err), &err);
+    assert_same_writes(&plain.reference, &cfi.reference);
+    /* Only the four drivers' static constructors can have written before main. */
+    assert_true(plain.reference.writes.items[3].step < plain.reference.start_step);
+    assert_true(plain.reference.writes.items[4].step > plain.reference.start_step);
+    unload(&plain);
+    unload(&cfi);
+}
+
+static void both_payload_flavors_record_the_committed_case(void **state)
+{
+    (void)state;
+    assert_int_equal(scratch_shell("for flavor in plain cfi; do "
+                                   "'%spayload/record' '%spayload/'$flavor.elf $flavor.csv && "
+                                   "cmp $flavor.csv '%s' || exit; done",
+                                   EXAMPLES, EXAMPLES, PAYLOAD_CASE),
+                     0);
+}
+
+static uint16_t halfword_at(const Example *example, uint64_t address)
+{
+    uint16_t halfword = 0;
+    memcpy(&halfword, image_bytes(example->image, address, sizeof halfword), sizeof halfword);
+    return halfword;
+}
+
+/* BLX, or BX other than a return. */
+static bool is_indirect_call(uint16_t encoding)
+{
+    return (encoding & 0xff07) == 0x4700 && encoding != 0x4770;
+}
+
+static bool branches_to_trap(const Example *example, uint32_t pc)
+{
+    const uint16_t encoding = halfword_at(example, pc);
+    const bool is_conditional_branch = encoding >= 0xd000 && encoding < 0xde00;
+    return is_conditional_branch &&
+           is_check_trap(halfword_at(example, pc + 4 + 2 * (int8_t)encoding));
+}
+
+typedef struct {
+    size_t made, checked;
+} Calls;
+
+/* A call is checked if the run has passed a branch to a trap since the call before it. */
+static Calls count_virtual_calls(const char *flavor)
+{
+    Example payload;
+    replay_payload(&payload, flavor);
+    Calls calls = {0};
+    bool is_checked = false;
+    for (uint32_t step = payload.reference.start_step; step < payload.reference.steps; step++) {
+        const uint32_t pc = payload.reference.path.items[step];
+        is_checked |= branches_to_trap(&payload, pc);
+        if (is_indirect_call(halfword_at(&payload, pc))) {
+            calls.made++;
+            calls.checked += is_checked;
+            is_checked = false;
+        }
+    }
+    unload(&payload);
+    return calls;
+}
+
+static void cfi_checks_every_virtual_call(void **state)
+{
+    (void)state;
+    /* From the script: two for each of 4 power-ups, 3 settings, 6 ticks less one sample. */
+    enum { VIRTUAL_CALLS = 2 * 4 + 3 + 6 * 4 - 1 };
+    const Calls plain = count_virtual_calls("plain");
+    const Calls cfi = count_virtual_calls("cfi");
+    assert_int_equal(plain.made, VIRTUAL_CALLS);
+    assert_int_equal(plain.checked, 0);
+    assert_int_equal(cfi.made, VIRTUAL_CALLS);
+    assert_int_equal(cfi.checked, VIRTUAL_CALLS);
+}
+
+typedef struct {
+    size_t flips, detected, crashed;
+} Verdicts;
+
+/* What a campaign makes of flips in the magnetometer's vtable pointer, its first word. */
+static Verdicts flip_vtable_pointer(const char *flavor)
+{
+    Example payload;
+    replay_payload(&payload, flavor);
+    assert_int_equal(scratch_shell("'%s/flipmeter' run '%s' --case '%s' --models load -o %s "
+                                   "--flips flips.csv",
+                                   BUILD_DIR, payload.image->path, PAYLOAD_CASE, flavor),
+                     0);
+    const uint32_t pointer = address_of(&payload, "magnetometer");
+    Verdicts verdicts = {0};
+    for (const char *row = scratch_read("flips.csv"); (row = strstr(row, "\nload,")); row++) {
+        char line[80]; /* sscanf measures all of its input */
+        snprintf(line, sizeof line, "%.*s", (int)sizeof line - 1, row);
+        uint32_t address = 0;
+        char verdict[16];
+        assert_int_equal(
+            sscanf(line, " load,%*x,%*u,%" SCNx32 ",%*u,%*u,%*u,%*u,%15[a-z]", &address, verdict),
+            2);
+        if (address - pointer < sizeof pointer) {
+            verdicts.flips++;
+            verdicts.detected += strcmp(verdict, "detected") == 0;
+            verdicts.crashed += strcmp(verdict, "crash") == 0;
+        }
+    }
+    unload(&payload);
+    return verdicts;
+}
+
+static void cfi_detects_flipped_vtable_pointers(void **state)
+{
+    (void)state;
+    /* From the script: two loads at power-up, one for a setting, and one for each of 6 ticks. */
+    enum { FLIPS = 32 * (2 + 1 + 6) };
+    const Verdicts plain = flip_vtable_pointer("plain");
+    const Verdicts cfi = flip_vtable_pointer("cfi");
+    assert_int_equal(plain.flips, FLIPS);
+    assert_int_equal(plain.detected, 0);
+    assert_true(plain.crashed > FLIPS / 2);
+    assert_true(cfi.flips >= FLIPS); /* its checks of non-virtual calls load the pointer too */
+    /* A flip can give one of the four other vtables of an Instrument, and those pass. */
+    assert_in_range(cfi.detected, cfi.flips - cfi.flips / 32 * 4, cfi.flips);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -420,6 +564,10 @@ int main(void)
         cmocka_unit_test(handler_cases_replay_without_interrupts),
         cmocka_unit_test(call_checks_catch_a_wrong_callee),
         cmocka_unit_test(canary_flavors_check_their_frames),
+        cmocka_unit_test(payload_case_replays_alike_on_both_flavors),
+        cmocka_unit_test(both_payload_flavors_record_the_committed_case),
+        cmocka_unit_test(cfi_checks_every_virtual_call),
+        cmocka_unit_test(cfi_detects_flipped_vtable_pointers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
