@@ -41,14 +41,12 @@ static Figure cell(const Results *results, size_t flavor, Quantity quantity)
                                                     : units_compact(spread.mean);
 }
 
-static void add_column(Answer *answer, const Results *results, const char *group,
-                       const char *heading, Quantity quantity)
+static void add_column(Tabular *table, Quantity *quantities, const char *group, const char *heading,
+                       Quantity quantity)
 {
-    Figure *cells = alloc_zeroed(results->flavors.count, sizeof *cells);
-    for (size_t flavor = 0; flavor < results->flavors.count; flavor++) {
-        cells[flavor] = cell(results, flavor, quantity);
-    }
-    answer->columns[answer->column_count++] = (AnswerColumn){group, heading, cells};
+    quantities[table->columns.count] = quantity;
+    tabular_column(table, NULL,
+                   group ? group : table->columns.items[table->columns.count - 1].group, heading);
 }
 
 static void add_columns(Answer *answer, const Results *results)
@@ -59,26 +57,35 @@ static void add_columns(Answer *answer, const Results *results)
     const Scopes scopes = scopes_run(results);
     const Scope whole = whole_scope(results);
     const bool compares = results->flavors.count > 1;
-    add_column(answer, results, "", "steps", (Quantity){METRIC_STEPS, whole, false});
+    Tabular *table = &answer->table;
+    Quantity quantities[4 * SCOPE_COUNT];
+    tabular_column(table, NULL, NULL, "flavor");
+    add_column(table, quantities, "", "steps", (Quantity){METRIC_STEPS, whole, false});
     for (size_t i = 0; i < scopes.count; i++) {
         const Scope scope = scopes.items[i];
-        add_column(answer, results, groups[scope], "flips",
+        add_column(table, quantities, groups[scope], "flips",
                    (Quantity){METRIC_FAILING, scope, false});
         if (compares) {
-            add_column(answer, results, NULL, "ratio", (Quantity){METRIC_FAILING, scope, true});
+            add_column(table, quantities, NULL, "ratio", (Quantity){METRIC_FAILING, scope, true});
         }
     }
-    add_column(answer, results, "probability", "value",
+    add_column(table, quantities, "probability", "value",
                (Quantity){METRIC_PROBABILITY, whole, false});
     if (compares) {
-        add_column(answer, results, NULL, "ratio", (Quantity){METRIC_PROBABILITY, whole, true});
+        add_column(table, quantities, NULL, "ratio", (Quantity){METRIC_PROBABILITY, whole, true});
     }
     if (!results->transient) {
-        add_column(answer, results, "exposure", compares ? "ratio" : "bit-steps",
+        add_column(table, quantities, "exposure", compares ? "ratio" : "bit-steps",
                    (Quantity){METRIC_EXPOSURE, whole, compares});
     }
-    add_column(answer, results, "share", "detected",
+    add_column(table, quantities, "share", "detected",
                (Quantity){METRIC_DETECTED_SHARE, whole, false});
+    for (size_t flavor = 0; flavor < results->flavors.count; flavor++) {
+        tabular_text(table, results->flavors.items[flavor].name);
+        for (size_t i = 1; i < table->columns.count; i++) {
+            tabular_number(table, NAN, cell(results, flavor, quantities[i]));
+        }
+    }
 }
 
 static const char *plural(size_t count)
@@ -227,19 +234,8 @@ Answer answer_make(const Results *results)
 
 void answer_free(Answer *answer)
 {
-    for (size_t i = 0; i < answer->column_count; i++) {
-        free(answer->columns[i].cells);
-    }
+    tabular_free(&answer->table);
     g_free(answer->title);
     g_free(answer->key);
     g_free(answer->conclusion);
-}
-
-size_t answer_group_end(const Answer *answer, size_t first)
-{
-    size_t end = first + 1;
-    while (end < answer->column_count && !answer->columns[end].group) {
-        end++;
-    }
-    return end;
 }

@@ -5,7 +5,7 @@
 
 #include "report/units.h"
 
-enum { AXIS_MAX_TICKS = 5 };
+enum { AXIS_MAX_TICKS = 6 };
 
 typedef struct {
     double low, high;
@@ -17,6 +17,9 @@ typedef struct {
 /* Both need low < high, and the second low > 0. */
 Axis axis_linear(double low, double high);
 Axis axis_logarithmic(double low, double high);
+/* These two widen any range, even an empty one, to end at round numbers. */
+Axis axis_rounded(double low, double high);
+Axis axis_decades(double low, double high); /* low > 0 */
 
 /* 0 at the low end and 1 at the high end. */
 double axis_position(const Axis *axis, double value);

@@ -2,11 +2,9 @@
 
 #include <cairo-pdf.h>
 #include <math.h>
+#include <string.h>
 
-#include "base/array.h"
-#include "base/file.h"
-
-static const double paragraph_gap = 6, hatch_pitch = 4, dot_radius = 2.6;
+static const double paragraph_gap = 6, hatch_pitch = 4, marker_radius = 2.6;
 
 static const struct {
     const char *font;
@@ -19,82 +17,99 @@ static const struct {
     [FACE_LEAD] = {"DejaVu Sans 11", COLOUR_BLACK},
     [FACE_HEADING] = {"DejaVu Sans Bold 11", COLOUR_BLACK},
     [FACE_TITLE] = {"DejaVu Sans Bold 16", COLOUR_BLACK},
+    [FACE_REVERSED] = {"DejaVu Sans 9", COLOUR_WHITE},
 };
 
-static cairo_status_t append_bytes(void *bytes, const unsigned char *data, unsigned length)
+cairo_status_t canvas_collect(void *bytes, const unsigned char *data, unsigned length)
 {
     g_byte_array_append(bytes, data, length);
     return CAIRO_STATUS_SUCCESS;
 }
 
-/* Nothing here follows the user's language or screen, which would change the bytes. */
-static PangoContext *make_text_context(cairo_t *cairo)
+cairo_surface_t *canvas_pdf_surface(GByteArray *bytes, const char *title, double width,
+                                    double height)
 {
-    PangoContext *pango = pango_cairo_create_context(cairo);
+    cairo_surface_t *surface =
+        cairo_pdf_surface_create_for_stream(canvas_collect, bytes, width, height);
+    char *valid = g_utf8_make_valid(title, -1);
+    /* Cairo writes a title as it is, so these would end it. */
+    cairo_pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_TITLE,
+                                   g_strdelimit(valid, "()\\", ' '));
+    g_free(valid);
+    cairo_pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_CREATE_DATE, "");
+    return surface;
+}
+
+/* Nothing here follows the surface, or the user's language or screen, which would move the text. */
+static PangoContext *make_text_context(void)
+{
+    PangoContext *pango = pango_font_map_create_context(pango_cairo_font_map_get_default());
+    cairo_font_options_t *options = cairo_font_options_create();
+    cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_NONE);
+    cairo_font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_OFF);
+    cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
+    pango_cairo_context_set_font_options(pango, options);
+    cairo_font_options_destroy(options);
     pango_cairo_context_set_resolution(pango, 72);
     pango_context_set_language(pango, pango_language_from_string("en"));
     pango_context_set_round_glyph_positions(pango, FALSE);
     return pango;
 }
 
-void canvas_open(Canvas *canvas, const char *footer)
+static PangoLayout *make_layout(PangoContext *pango, Face face)
 {
-    GByteArray *bytes = g_byte_array_new();
-    cairo_surface_t *surface =
-        cairo_pdf_surface_create_for_stream(append_bytes, bytes, PAGE_WIDTH, PAGE_HEIGHT);
-    cairo_pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_TITLE, "flipmeter report");
-    /* An empty date removes the clock from the file. */
-    cairo_pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_CREATE_DATE, "");
-    cairo_t *cairo = cairo_create(surface);
+    PangoLayout *layout = pango_layout_new(pango);
+    PangoFontDescription *font = pango_font_description_from_string(faces[face].font);
+    pango_layout_set_font_description(layout, font);
+    pango_font_description_free(font);
+    /* A hyphen added where a name or command breaks would read as part of it, and a name with a
+     * ligature could not be searched for. */
+    PangoAttrList *attributes = pango_attr_list_new();
+    pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
+    pango_attr_list_insert(attributes, pango_attr_font_features_new("liga 0"));
+    pango_layout_set_attributes(layout, attributes);
+    pango_attr_list_unref(attributes);
+    pango_layout_set_auto_dir(layout, FALSE);
+    pango_layout_set_spacing(layout, pango_units_from_double(1));
+    pango_layout_set_wrap(layout, PANGO_WRAP_WORD_CHAR);
+    return layout;
+}
+
+void canvas_begin(Canvas *canvas, cairo_surface_t *surface, double left, double width)
+{
+    *canvas = (Canvas){.cairo = surface ? cairo_create(surface) : NULL,
+                       .left = left,
+                       .width = width,
+                       .bottom = INFINITY};
     cairo_surface_destroy(surface);
-    *canvas = (Canvas){.cairo = cairo,
-                       .pango = make_text_context(cairo),
-                       .bytes = bytes,
-                       .footer = footer,
-                       .page = 1,
-                       .y = PAGE_MARGIN,
-                       .bottom = PAGE_HEIGHT - PAGE_MARGIN};
+    PangoContext *pango = make_text_context();
+    for (Face face = 0; face < FACE_COUNT; face++) {
+        canvas->layouts[face] = make_layout(pango, face);
+    }
+    g_object_unref(pango);
 }
 
-static void end_page(Canvas *canvas)
+cairo_status_t canvas_end(Canvas *canvas)
 {
-    const double y = canvas->bottom + 12;
-    char *number = text_format("%d", canvas->page++);
-    canvas_text(canvas, PAGE_MARGIN, y, canvas->footer, (TextStyle){.face = FACE_NOTE});
-    canvas_text(canvas, PAGE_WIDTH - PAGE_MARGIN, y, number,
-                (TextStyle){.face = FACE_NOTE, .across = 1});
-    free(number);
-    cairo_show_page(canvas->cairo);
-}
-
-bool canvas_save(Canvas *canvas, const char *path, Error *err)
-{
-    end_page(canvas);
+    for (Face face = 0; face < FACE_COUNT; face++) {
+        g_object_unref(canvas->layouts[face]);
+    }
+    if (!canvas->cairo) {
+        return CAIRO_STATUS_SUCCESS;
+    }
     cairo_surface_t *surface = cairo_get_target(canvas->cairo);
     cairo_status_t status = cairo_status(canvas->cairo);
     cairo_surface_finish(surface);
     status = status ? status : cairo_surface_status(surface);
-    const bool saved =
-        status == CAIRO_STATUS_SUCCESS
-            ? file_write(path, canvas->bytes->data, canvas->bytes->len, err)
-            : error_set(err, ERR_OTHER, "install the DejaVu fonts (Debian: fonts-dejavu-core)",
-                        "cannot draw '%s': %s", path, cairo_status_to_string(status));
-    g_object_unref(canvas->pango);
     cairo_destroy(canvas->cairo);
-    g_byte_array_unref(canvas->bytes);
-    return saved;
+    return status;
 }
 
 void canvas_reserve(Canvas *canvas, double height)
 {
-    if (canvas->y + height <= canvas->bottom) {
-        return;
+    if (canvas->y + height > canvas->bottom) {
+        canvas->turn_page(canvas, height);
     }
-    end_page(canvas);
-    const double page_height = fmax(PAGE_HEIGHT, ceil(height) + 2 * PAGE_MARGIN);
-    cairo_pdf_surface_set_size(cairo_get_target(canvas->cairo), PAGE_WIDTH, page_height);
-    canvas->y = PAGE_MARGIN;
-    canvas->bottom = page_height - PAGE_MARGIN;
 }
 
 static void set_colour(cairo_t *cairo, Colour colour)
@@ -103,51 +118,45 @@ static void set_colour(cairo_t *cairo, Colour colour)
                          (colour & 0xff) / 255.0);
 }
 
-static PangoLayout *lay_out(Canvas *canvas, const char *text, TextStyle style, Box *extent)
+Box canvas_measure(Canvas *canvas, const char *text, TextStyle style)
 {
-    PangoLayout *layout = pango_layout_new(canvas->pango);
-    PangoFontDescription *font = pango_font_description_from_string(faces[style.face].font);
-    pango_layout_set_font_description(layout, font);
-    pango_font_description_free(font);
-    /* A hyphen added where a name or command breaks would read as part of it. */
-    PangoAttrList *attributes = pango_attr_list_new();
-    pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
-    pango_layout_set_attributes(layout, attributes);
-    pango_attr_list_unref(attributes);
-    pango_layout_set_auto_dir(layout, FALSE);
-    pango_layout_set_spacing(layout, pango_units_from_double(1.5));
-    pango_layout_set_wrap(layout, PANGO_WRAP_WORD_CHAR);
+    PangoLayout *layout = canvas->layouts[style.face];
     pango_layout_set_width(layout, style.width > 0 ? pango_units_from_double(style.width) : -1);
     char *valid = g_utf8_make_valid(text, -1);
-    pango_layout_set_text(layout, valid, -1);
+    if (strcmp(valid, pango_layout_get_text(layout)) != 0) {
+        pango_layout_set_text(layout, valid, -1);
+    }
     g_free(valid);
     int width, height;
     pango_layout_get_size(layout, &width, &height);
-    *extent = (Box){0, 0, pango_units_to_double(width), pango_units_to_double(height)};
-    return layout;
-}
-
-Box canvas_measure(Canvas *canvas, const char *text, TextStyle style)
-{
-    Box extent;
-    g_object_unref(lay_out(canvas, text, style, &extent));
-    return extent;
+    return (Box){0, 0, pango_units_to_double(width), pango_units_to_double(height)};
 }
 
 void canvas_text(Canvas *canvas, double x, double y, const char *text, TextStyle style)
 {
-    Box extent;
-    PangoLayout *layout = lay_out(canvas, text, style, &extent);
-    set_colour(canvas->cairo, faces[style.face].colour);
-    cairo_move_to(canvas->cairo, x - style.across * extent.width, y - style.down * extent.height);
-    pango_cairo_show_layout(canvas->cairo, layout);
-    cairo_new_path(canvas->cairo);
-    g_object_unref(layout);
+    cairo_t *cairo = canvas->cairo;
+    if (!cairo) {
+        return;
+    }
+    const Box extent = canvas_measure(canvas, text, style);
+    cairo_save(cairo);
+    set_colour(cairo, faces[style.face].colour);
+    cairo_translate(cairo, x, y);
+    if (style.upward) {
+        cairo_transform(cairo, &(cairo_matrix_t){.yx = -1, .xy = 1});
+    }
+    cairo_move_to(cairo, -style.across * extent.width, -style.down * extent.height);
+    pango_cairo_show_layout(cairo, canvas->layouts[style.face]);
+    cairo_new_path(cairo);
+    cairo_restore(cairo);
+    if (canvas->words) {
+        g_string_append_printf(canvas->words, "%s\n", text);
+    }
 }
 
 double canvas_paragraph_height(Canvas *canvas, const char *text, Face face)
 {
-    const TextStyle style = {.face = face, .width = PAGE_TEXT_WIDTH};
+    const TextStyle style = {.face = face, .width = canvas->width};
     return canvas_measure(canvas, text, style).height + paragraph_gap;
 }
 
@@ -155,8 +164,8 @@ void canvas_paragraph(Canvas *canvas, const char *text, Face face)
 {
     const double height = canvas_paragraph_height(canvas, text, face);
     canvas_reserve(canvas, height);
-    canvas_text(canvas, PAGE_MARGIN, canvas->y, text,
-                (TextStyle){.face = face, .width = PAGE_TEXT_WIDTH});
+    canvas_text(canvas, canvas->left, canvas->y, text,
+                (TextStyle){.face = face, .width = canvas->width});
     canvas->y += height;
 }
 
@@ -176,8 +185,28 @@ static void add_segment(cairo_t *cairo, double x, double y, double right, double
 void canvas_line(Canvas *canvas, double x0, double y0, double x1, double y1, Colour colour,
                  double thickness)
 {
-    add_segment(canvas->cairo, x0, y0, x1 - x0, y1 - y0);
-    stroke(canvas->cairo, colour, thickness);
+    if (canvas->cairo) {
+        add_segment(canvas->cairo, x0, y0, x1 - x0, y1 - y0);
+        stroke(canvas->cairo, colour, thickness);
+    }
+}
+
+void canvas_curve(Canvas *canvas, const Point *points, size_t count, Look look)
+{
+    static const double dashes[DASH_KINDS][4] = {
+        {0}, {4, 2, 4, 2}, {1, 1.5, 1, 1.5}, {5, 1.5, 1, 1.5}};
+    cairo_t *cairo = canvas->cairo;
+    if (!cairo) {
+        return;
+    }
+    cairo_save(cairo);
+    cairo_set_dash(cairo, dashes[look.dash], look.dash ? 4 : 0, 0);
+    cairo_set_line_join(cairo, CAIRO_LINE_JOIN_ROUND);
+    for (size_t i = 0; i < count; i++) {
+        cairo_line_to(cairo, points[i].x, points[i].y);
+    }
+    stroke(cairo, look.fill.colour, 1.1);
+    cairo_restore(cairo);
 }
 
 static void draw_hatch(cairo_t *cairo, Box box, unsigned hatch)
@@ -203,20 +232,28 @@ static void draw_hatch(cairo_t *cairo, Box box, unsigned hatch)
 void canvas_fill(Canvas *canvas, Box box, Fill fill)
 {
     cairo_t *cairo = canvas->cairo;
-    cairo_save(cairo);
+    if (!cairo) {
+        return;
+    }
     cairo_rectangle(cairo, box.x, box.y, box.width, box.height);
     set_colour(cairo, fill.colour);
-    cairo_fill_preserve(cairo);
-    cairo_clip(cairo);
+    cairo_fill(cairo);
     /* In a sliver, hatching would only hide the colour. */
-    draw_hatch(cairo, box, box.width < hatch_pitch ? 0 : fill.hatch);
-    cairo_restore(cairo);
+    if (fill.hatch && box.width >= hatch_pitch) {
+        cairo_save(cairo);
+        cairo_rectangle(cairo, box.x, box.y, box.width, box.height);
+        cairo_clip(cairo);
+        draw_hatch(cairo, box, fill.hatch);
+        cairo_restore(cairo);
+    }
 }
 
 void canvas_outline(Canvas *canvas, Box box)
 {
-    cairo_rectangle(canvas->cairo, box.x, box.y, box.width, box.height);
-    stroke(canvas->cairo, COLOUR_BLACK, 0.3);
+    if (canvas->cairo) {
+        cairo_rectangle(canvas->cairo, box.x, box.y, box.width, box.height);
+        stroke(canvas->cairo, COLOUR_BLACK, 0.3);
+    }
 }
 
 void canvas_box(Canvas *canvas, Box box, Fill fill)
@@ -225,10 +262,28 @@ void canvas_box(Canvas *canvas, Box box, Fill fill)
     canvas_outline(canvas, box);
 }
 
-void canvas_dot(Canvas *canvas, double x, double y, Colour colour)
+void canvas_marker(Canvas *canvas, double x, double y, Marker marker, Colour colour)
 {
-    cairo_arc(canvas->cairo, x, y, dot_radius, 0, 2 * M_PI);
-    set_colour(canvas->cairo, colour);
-    cairo_fill_preserve(canvas->cairo);
-    stroke(canvas->cairo, COLOUR_BLACK, 0.4);
+    /* Regular polygons, with their first corner so many turns clockwise from the right. */
+    static const struct {
+        int corners;
+        double turns;
+    } shapes[] = {[MARKER_SQUARE] = {4, 0.125}, [MARKER_UP] = {3, 0.75},  [MARKER_DOWN] = {3, 0.25},
+                  [MARKER_DIAMOND] = {4, 0},    [MARKER_LEFT] = {3, 0.5}, [MARKER_RIGHT] = {3, 0}};
+    cairo_t *cairo = canvas->cairo;
+    if (!cairo || marker == MARKER_NONE) {
+        return;
+    }
+    if (marker == MARKER_CIRCLE) {
+        cairo_arc(cairo, x, y, marker_radius, 0, 2 * M_PI);
+    }
+    for (int i = 0; i < shapes[marker].corners; i++) {
+        const double angle = 2 * M_PI * (shapes[marker].turns + (double)i / shapes[marker].corners);
+        cairo_line_to(cairo, x + 1.25 * marker_radius * cos(angle),
+                      y + 1.25 * marker_radius * sin(angle));
+    }
+    cairo_close_path(cairo);
+    set_colour(cairo, colour);
+    cairo_fill_preserve(cairo);
+    stroke(cairo, COLOUR_BLACK, 0.4);
 }

@@ -72,11 +72,16 @@ void sheet_text(Sheet *sheet, const char *text)
     free(field);
 }
 
+void csv_print_number(double value, FILE *out)
+{
+    fprintf(out, value == floor(value) ? "%.0f" : "%.12g", value + 0.0); /* never -0 */
+}
+
 void sheet_number(Sheet *sheet, double value)
 {
     begin_field(sheet);
-    if (!isnan(value)) {
-        fprintf(sheet->file, value == floor(value) ? "%.0f" : "%.12g", value);
+    if (isfinite(value)) {
+        csv_print_number(value, sheet->file);
     }
 }
 

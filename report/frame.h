@@ -5,6 +5,9 @@
 #include "report/canvas.h"
 #include "report/metrics.h"
 
+#define PAGE_MARGIN 42.0
+#define PAGE_TEXT_WIDTH 511.0
+
 /* The flavors' names, wrapped to one width. Every row is as tall as the tallest. */
 typedef struct {
     double wrap_width;

@@ -48,8 +48,8 @@ static void draw_cases(const Panel *panel, size_t flavor)
     for (size_t i = 0; i < panel->results->cases.count; i++) {
         const double value = metrics_value(panel->results, flavor, i, panel->quantity);
         if (!isnan(value)) {
-            canvas_dot(panel->canvas, panel_x(panel, value), frame_y(panel->frame, flavor),
-                       COLOUR_SKY);
+            canvas_marker(panel->canvas, panel_x(panel, value), frame_y(panel->frame, flavor),
+                          MARKER_CIRCLE, COLOUR_SKY);
         }
     }
 }

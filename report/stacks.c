@@ -3,8 +3,9 @@
 #include <math.h>
 
 #include "report/frame.h"
+#include "report/plot.h"
 
-static const double swatch_height = 13, swatch_width = 20, legend_height = 21;
+static const double legend_height = 32;
 static const double thickest_bar = 20, bar_gap = 6;
 
 typedef struct {
@@ -42,14 +43,14 @@ typedef struct {
 
 static void draw_legend(Canvas *canvas, const Stack *stack, double y)
 {
-    double x = PAGE_MARGIN;
+    LegendEntry entries[FLAG_CLASSES];
     for (size_t i = 0; i < stack->layer_count; i++) {
-        const Layer *layer = &stack->layers[i];
-        const TextStyle style = {.down = 0.5};
-        canvas_box(canvas, (Box){x, y, swatch_width, swatch_height}, layer->fill);
-        canvas_text(canvas, x + swatch_width + 4, y + swatch_height / 2, layer->label, style);
-        x += swatch_width + canvas_measure(canvas, layer->label, style).width + 20;
+        entries[i] = (LegendEntry){stack->layers[i].label, .look.fill = stack->layers[i].fill};
     }
+    const double below = canvas->y;
+    canvas->y = y;
+    plot_legend(canvas, entries, stack->layer_count);
+    canvas->y = below;
 }
 
 static double all_flips(const Results *results, size_t flavor, Scope scope)

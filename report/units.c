@@ -11,7 +11,7 @@ Figure units_compact(double value)
 {
     static const char *const suffixes[] = {"", " k", " M", " G", " T"};
     size_t scale = 0;
-    for (; value >= 999.5 && scale + 1 < COUNT_OF(suffixes); scale++) {
+    for (; fabs(value) >= 999.5 && scale + 1 < COUNT_OF(suffixes); scale++) {
         value /= 1000;
     }
     Figure figure;

@@ -3,7 +3,7 @@
 #include <stdint.h>
 
 typedef struct {
-    char text[32];
+    char text[64];
 } Figure;
 
 /* Three significant digits with k, M, G or T, such as "12.3 M". */

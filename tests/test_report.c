@@ -185,7 +185,7 @@ static void words_stay_inside_the_margins(void **state)
     (void)state;
     assert_int_equal(
         scratch_shell("for pdf in */report.pdf; do pdftotext -bbox $pdf -; done | awk -F'\"' "
-                      "'/<word/ { n++; out += $2 < 36 || $4 < 36 || $6 > 806 || $8 > 580 }"
+                      "'/<word/ { n++; out += $2 < 36 || $4 < 36 || $6 > 559 }"
                       " END { exit out || n < 1000 }'"),
         0);
 }

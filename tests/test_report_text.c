@@ -1,6 +1,7 @@
 /* CSV fields, numbers as people read them, and the ticks of axes. */
 #include "tests/support/scratch.h"
 
+#include <glib.h>
 #include <math.h>
 
 #include "base/array.h"
@@ -64,15 +65,37 @@ static void figures_round_without_misleading(void **state)
     assert_string_equal(units_percent(1e-6).text, "<0.1%");
 }
 
+/* Such as "0.25", "1.5 M" or "2.5×10⁻⁵". */
+static double read_label(const char *text)
+{
+    static const char raised[] = "⁰¹²³⁴⁵⁶⁷⁸⁹", prefixes[] = "kMGT";
+    char *rest;
+    double value = strtod(text, &rest);
+    if (!*rest || *rest == ' ') {
+        return *rest ? value * pow(1000, (double)(strchr(prefixes, rest[1]) - prefixes + 1))
+                     : value;
+    }
+    if (g_str_has_prefix(rest, "×10")) {
+        rest += strlen("×10");
+    } else {
+        value /= 10;
+    }
+    const bool negative = g_str_has_prefix(rest, "⁻");
+    double power = 0;
+    for (rest += negative ? strlen("⁻") : 0; *rest; rest = g_utf8_next_char(rest)) {
+        power = 10 * power + (double)g_utf8_pointer_to_offset(
+                                 raised, g_utf8_strchr(raised, -1, g_utf8_get_char(rest)));
+    }
+    return value * pow(10, negative ? -power : power);
+}
+
 static void assert_readable(Axis axis)
 {
     assert_in_range(axis.tick_count, 2, AXIS_MAX_TICKS);
     for (size_t i = 0; i < axis.tick_count; i++) {
         assert_true(fabs(axis_position(&axis, axis.ticks[i]) - 0.5) < 0.5001);
-        char *suffix;
-        const Figure label = axis_label(&axis, i);
-        const double shown = strtod(label.text, &suffix) * (*suffix ? 1000 : 1);
-        assert_true(fabs(shown - axis.ticks[i]) <= 1e-9 * axis.ticks[i]);
+        const double shown = read_label(axis_label(&axis, i).text);
+        assert_true(fabs(shown - axis.ticks[i]) <= 1e-9 * fabs(axis.ticks[i]));
     }
 }
 
@@ -84,6 +107,8 @@ static void axes_have_ticks_with_exact_labels(void **state)
         const double size = pow(10, (double)random_below(&random, 11900) / 1000 - 6);
         assert_readable(axis_linear(0, size));
         assert_readable(axis_linear(0.995, 1.005 + size));
+        assert_readable(axis_rounded(-size, i * size / 100));
+        assert_readable(axis_decades(size, size * (i + 1)));
         assert_readable(axis_logarithmic(size, size * pow(10, 2 + i / 200.0)));
     }
 }

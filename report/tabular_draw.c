@@ -1,0 +1,111 @@
+/* Tables on a canvas, ruled as booktabs rules them. */
+#include <math.h>
+
+#include "report/tabular_layout.h"
+
+static const double line_height = 13, row_padding = 3, column_gap = 5, least_text = 90,
+                    table_gap = 6;
+
+typedef struct {
+    const Tabular *table;
+    const TabularPart *part;
+    Canvas *canvas;
+} Drawing;
+
+static double measure(void *canvas, const char *text, bool is_heading)
+{
+    return ceil(
+        canvas_measure(canvas, text, (TextStyle){.face = is_heading ? FACE_BOLD : FACE_BODY})
+            .width);
+}
+
+static void draw_rule(const Drawing *drawing, double thickness)
+{
+    Canvas *canvas = drawing->canvas;
+    const double right =
+        canvas->left + tabular_layout_right(&drawing->part->items[drawing->part->count - 1]);
+    canvas_line(canvas, canvas->left, canvas->y + 1, right, canvas->y + 1, COLOUR_BLACK, thickness);
+    canvas->y += 4;
+}
+
+static TextStyle style_of(const PlacedColumn *column, Face face)
+{
+    return column->is_text ? (TextStyle){.face = face, .width = column->width}
+                           : (TextStyle){.face = face, .across = 1};
+}
+
+static void draw_cell(Canvas *canvas, const PlacedColumn *column, const char *text, Face face)
+{
+    canvas_text(canvas, canvas->left + (column->is_text ? column->x : tabular_layout_right(column)),
+                canvas->y, text, style_of(column, face));
+}
+
+static void draw_headings(const Drawing *drawing)
+{
+    Canvas *canvas = drawing->canvas;
+    const TabularColumn *columns = drawing->table->columns.items;
+    draw_rule(drawing, 0.9);
+    ARRAY_EACH (column, drawing->part) {
+        if (column->group_size) {
+            const double left = canvas->left + column->x, y = canvas->y + line_height - 1;
+            const double right =
+                canvas->left + tabular_layout_right(column + column->group_size - 1);
+            canvas_text(canvas, (left + right) / 2, canvas->y, columns[column->index].group,
+                        (TextStyle){.face = FACE_BOLD, .across = 0.5});
+            canvas_line(canvas, left, y, right, y, COLOUR_BLACK, 0.3);
+        }
+    }
+    canvas->y += tabular_layout_has_groups(drawing->part) ? line_height + 1 : 0;
+    ARRAY_EACH (column, drawing->part) {
+        draw_cell(canvas, column, columns[column->index].heading, FACE_BOLD);
+    }
+    canvas->y += line_height - 1;
+    draw_rule(drawing, 0.4);
+}
+
+static double row_height(const Drawing *drawing, size_t row)
+{
+    double height = line_height;
+    ARRAY_EACH (column, drawing->part) {
+        if (column->is_text && row < tabular_rows(drawing->table)) {
+            const char *text = tabular_cell(drawing->table, row, column->index)->text;
+            height = fmax(
+                height, canvas_measure(drawing->canvas, text, style_of(column, FACE_BODY)).height +
+                            row_padding);
+        }
+    }
+    return height;
+}
+
+static void draw_part(const Drawing *drawing)
+{
+    Canvas *canvas = drawing->canvas;
+    const double headings_height = 3 * line_height;
+    canvas_reserve(canvas, headings_height + row_height(drawing, 0));
+    draw_headings(drawing);
+    for (size_t row = 0; row < tabular_rows(drawing->table); row++) {
+        const double height = row_height(drawing, row);
+        if (canvas->y + height > canvas->bottom) {
+            canvas_reserve(canvas, headings_height + height);
+            draw_headings(drawing);
+        }
+        ARRAY_EACH (column, drawing->part) {
+            draw_cell(canvas, column, tabular_cell(drawing->table, row, column->index)->text,
+                      FACE_BODY);
+        }
+        canvas->y += height;
+    }
+    canvas->y -= 1;
+    draw_rule(drawing, 0.9);
+    canvas->y += table_gap;
+}
+
+void tabular_draw(const Tabular *table, Canvas *canvas)
+{
+    TabularParts parts = tabular_layout(
+        table, &(TabularRoom){canvas->width, column_gap, least_text, measure, canvas});
+    ARRAY_EACH (part, &parts) {
+        draw_part(&(Drawing){table, part, canvas});
+    }
+    tabular_layout_free(&parts);
+}
