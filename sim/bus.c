@@ -1,5 +1,6 @@
 #include "sim/bus.h"
 
+#include "sim/detour.h"
 #include "sim/thumb/scs.h"
 
 static bool is_mmio_page(Machine *m, uint32_t address)
@@ -26,6 +27,13 @@ bool bus_read_outside(Machine *m, uint32_t address, uint32_t size, uint32_t *val
     return !m->state.stop;
 }
 
+bool bus_write_outside(Machine *m, uint32_t address, uint32_t size, uint32_t value)
+{
+    idle_forget(&m->idle);
+    m->outside->write(m, address, size, value);
+    return !m->state.stop;
+}
+
 /* The private peripheral bus refuses unaligned accesses. */
 static bool reaches_system(uint32_t address, uint32_t size)
 {
@@ -45,7 +53,7 @@ bool bus_read(Machine *m, uint32_t address, uint32_t size, uint32_t *value)
                                  : bus_read_outside(m, address, size, value);
     }
     return is_mmio(m, address, size) ? bus_read_outside(m, address, size, value)
-                                     : machine_fault(m, STOP_BAD_READ, address);
+                                     : detour_read(m, address, size, value);
 }
 
 bool bus_write(Machine *m, uint32_t address, uint32_t size, uint32_t value)
@@ -59,13 +67,11 @@ bool bus_write(Machine *m, uint32_t address, uint32_t size, uint32_t value)
     }
     if (reaches_system(address, size) ? !scs_permits(m, address, true)
                                       : !is_mmio(m, address, size)) {
-        return machine_fault(m, STOP_BAD_WRITE, address);
+        return detour_write(m, address, size, value);
     }
-    if (scs_owns(address)) {
-        scs_write(m, address, size, value);
-    } else {
-        idle_forget(&m->idle);
-        m->outside->write(m, address, size, value);
+    if (!scs_owns(address)) {
+        return bus_write_outside(m, address, size, value);
     }
+    scs_write(m, address, size, value);
     return !m->state.stop;
 }

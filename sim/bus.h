@@ -6,8 +6,9 @@
 bool bus_read(Machine *m, uint32_t address, uint32_t size, uint32_t *value);
 bool bus_write(Machine *m, uint32_t address, uint32_t size, uint32_t value);
 
-/* An MMIO read, whatever the address. */
+/* MMIO accesses, whatever the address. */
 bool bus_read_outside(Machine *m, uint32_t address, uint32_t size, uint32_t *value);
+bool bus_write_outside(Machine *m, uint32_t address, uint32_t size, uint32_t value);
 
 static inline bool bus_is_system(uint32_t address)
 {

@@ -17,7 +17,7 @@ static uint32_t lay_out(Memory *memory, const MemoryMap *map)
     uint32_t offset = MEMORY_SYSTEM_SIZE;
     uint64_t previous_end = UINT64_MAX;
     ARRAY_EACH (region, map) {
-        if (region->kind == REGION_MMIO) {
+        if (!map_is_memory(region->kind)) {
             continue;
         }
         offset += region->base == previous_end ? 0 : MAP_PAGE;
@@ -33,6 +33,43 @@ static uint32_t lay_out(Memory *memory, const MemoryMap *map)
     return offset + MAP_PAGE;
 }
 
+/* The page's offset, with its permissions for data turned into those for a detour. */
+static uint32_t detour_to(uint32_t page)
+{
+    return (page & ~(uint32_t)PAGE_FLAGS) | PAGE_DETOUR_READ |
+           (page & (PAGE_WRITE | PAGE_DETOUR_WRITE) ? PAGE_DETOUR_WRITE : 0U);
+}
+
+static void add_view(Memory *memory, const MemoryMap *map, const Region *view)
+{
+    const bool is_bit_band = view->kind == REGION_BIT_BAND;
+    const uint64_t scale = is_bit_band ? BIT_BAND_SCALE : 1;
+    for (uint64_t at = 0; at < view->size; at += scale * MAP_PAGE) {
+        const uint32_t source = (uint32_t)(view->source + at / scale);
+        const Region *behind = map_find(map, source);
+        for (uint64_t i = 0; behind && map_is_memory(behind->kind) && i < scale; i++) {
+            memory->pages[(view->base + at) / MAP_PAGE + i] =
+                detour_to(memory_page(memory, source)) | (is_bit_band ? PAGE_BIT_BAND : 0U);
+        }
+    }
+}
+
+static void add_detours(Memory *memory, const MemoryMap *map, const Hooks *hooks)
+{
+    ARRAY_EACH (region, map) {
+        if (map_is_view(region->kind)) {
+            add_view(memory, map, region);
+        }
+    }
+    ARRAY_EACH (buffer, &hooks->buffers) {
+        const uint32_t last = (buffer->address + buffer->size - 1) / MAP_PAGE;
+        for (uint32_t number = buffer->address / MAP_PAGE; number <= last; number++) {
+            uint32_t *page = &memory->pages[number];
+            *page = detour_to(*page) | (*page & PAGE_EXECUTE);
+        }
+    }
+}
+
 /* Large zeroed blocks cost only the pages that get touched. */
 void memory_init(Memory *memory, const MemoryMap *map, const Image *image)
 {
@@ -42,7 +79,7 @@ void memory_init(Memory *memory, const MemoryMap *map, const Image *image)
     memory->slots = alloc_zeroed(memory->size / 2, sizeof(Insn));
     memory->arena_pages = alloc_zeroed(memory->size / MAP_PAGE, sizeof(ArenaPage));
     ARRAY_EACH (region, map) {
-        for (uint64_t at = 0; region->kind != REGION_MMIO && at < region->size; at += MAP_PAGE) {
+        for (uint64_t at = 0; map_is_memory(region->kind) && at < region->size; at += MAP_PAGE) {
             const uint32_t address = (uint32_t)(region->base + at);
             memory->arena_pages[memory_offset(memory, address) / MAP_PAGE].address = address;
         }
@@ -51,6 +88,7 @@ void memory_init(Memory *memory, const MemoryMap *map, const Image *image)
         memcpy(memory->bytes + memory_offset(memory, (uint32_t)segment->address), segment->bytes,
                segment->size);
     }
+    add_detours(memory, map, &image->hooks);
 }
 
 void memory_free(Memory *memory)

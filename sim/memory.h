@@ -12,13 +12,17 @@ enum {
     PAGE_READ = 1,
     PAGE_WRITE = 2,
     PAGE_EXECUTE = 4,
-    PAGE_PLAIN_WRITE = 8, /* writable, and nothing is decoded from it */
-    PAGE_MMIO = 16,       /* set by the bus, once it has looked in the map */
+    PAGE_PLAIN_WRITE = 8,  /* writable, and nothing is decoded from it */
+    PAGE_MMIO = 16,        /* set by the bus, once it has looked in the map */
+    PAGE_DETOUR_READ = 32, /* in place of PAGE_READ and PAGE_WRITE: see sim/detour.h */
+    PAGE_DETOUR_WRITE = 64,
+    PAGE_BIT_BAND = 128, /* its offset is that of the page with its 32 bytes */
     PAGE_FLAGS = MAP_PAGE - 1,
 };
 
 /* The system registers come first. */
 enum { MEMORY_SYSTEM_SIZE = MAP_PAGE };
+enum { BIT_BAND_SCALE = 32 }; /* addresses for each byte */
 
 typedef struct {
     uint32_t offset, old; /* of an aligned word */
@@ -80,6 +84,19 @@ static inline uint32_t memory_offset(const Memory *memory, uint32_t address)
 static inline uint32_t memory_address(const Memory *memory, uint32_t offset)
 {
     return memory->arena_pages[offset >> MAP_PAGE_BITS].address | (offset & PAGE_FLAGS);
+}
+
+/* Whether a byte of the arena lies behind the address, if only by a detour. */
+static inline bool memory_backs(const Memory *memory, uint32_t address)
+{
+    return memory_page(memory, address) & (PAGE_READ | PAGE_DETOUR_READ);
+}
+
+/* The offset of that byte. */
+static inline uint32_t memory_backing(const Memory *memory, uint32_t address)
+{
+    const uint32_t page = memory_page(memory, address);
+    return page_offset(page, page & PAGE_BIT_BAND ? address / BIT_BAND_SCALE : address);
 }
 
 /* NULL where no instruction can start. */

@@ -99,7 +99,7 @@ static void find_traps(Reference *reference, const Memory *memory)
     }
     for (uint32_t offset = 0; offset < memory->size; offset += MAP_PAGE) {
         const ArenaPage *page = &memory->arena_pages[offset / MAP_PAGE];
-        if (page->code && (memory_page(memory, page->address) & PAGE_WRITE)) {
+        if (page->code && (memory_page(memory, page->address) & (PAGE_WRITE | PAGE_DETOUR_WRITE))) {
             add_traps(reference, memory->bytes + offset, page->address, MAP_PAGE);
         }
     }

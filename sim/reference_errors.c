@@ -41,8 +41,13 @@ static bool explain_bad_access(const Reference *reference, const Machine *m, Err
     if (bus_is_system(address)) {
         why = "a system register that takes only aligned, privileged accesses";
         snprintf(hint, sizeof hint, "this faults on the chip too: mend the firmware or the case");
-    } else if (writes && memory_allows(&m->memory, address, 1, PAGE_READ)) {
+    } else if (writes && memory_backs(&m->memory, address)) {
         why = "which is read-only";
+    } else if (address - MAP_BIT_BAND.base < MAP_BIT_BAND.size &&
+               !map_find(reference->firmware->map, address)) {
+        snprintf(hint, sizeof hint,
+                 "if the chip has a bit band for its SRAM, give a --config with "
+                 "`bit_banding: true`; else add the memory to its memory_map");
     }
     return error_set(err, ERR_INPUT, hint, "the reference run crashes at %s: it %s 0x%08x, %s",
                      place(reference, m->pc).text, writes ? "writes" : "reads", address, why);
@@ -169,7 +174,9 @@ bool reference_match(const Reference *first, const Reference *other, const char 
         }
         /* A read's address is the case's affair: it may be a symbol that moves. */
         if (!want || !got || wants_write != is_write || want->size != got->size ||
-            (is_write && want->address != got->address)) {
+            (is_write &&
+             hooks_move_address(&first->firmware->image->hooks, &other->firmware->image->hooks,
+                                want->address) != got->address)) {
             char wanted[300];
             char found[300];
             describe_transfer(wanted, sizeof wanted, first, want, wants_write);

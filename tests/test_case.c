@@ -28,7 +28,7 @@ static void assert_reads_as(const char *text, const Image *flavor, const char *e
 {
     Case rows = load(text, flavor);
     Error err;
-    assert_true(case_write(&rows, scratch_path("written.csv"), &err));
+    assert_true(case_write(&rows, scratch_path("written.csv"), flavor, &err));
     assert_string_equal(scratch_read("written.csv"), expected);
     ARRAY_FREE(&rows);
 }

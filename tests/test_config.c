@@ -76,12 +76,12 @@ static void keys_without_effect_are_named_in_a_warning(void **state)
     }
     FILE *log = inputs_begin("log", "");
     dup2(fileno(log), STDERR_FILENO);
-    const Config *config = inputs_config(CLEAN "handlers: {delay: null}\nEntry_Point: main\n");
+    const Config *config = inputs_config(CLEAN "hooks: {delay: null}\nEntry_Point: main\n");
     dup2(saved, STDERR_FILENO);
     close(saved);
     fclose(log);
     assert_is_clean(config);
-    assert_contains(scratch_read("log"), "no effect: handlers (line 4), Entry_Point (line 5)");
+    assert_contains(scratch_read("log"), "no effect: hooks (line 4), Entry_Point (line 5)");
 }
 
 static void the_including_file_wins(void **state)

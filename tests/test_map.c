@@ -88,10 +88,10 @@ static void an_overlay_cuts_the_region_below(void **state)
     (void)state;
     assert_map(sample(""),
                inputs_config(FLASH_CONFIG
-                             "  mmio_dma: {base_addr: 0x20000400, size: 0x400, permissions: rw-, "
+                             "  boot: {base_addr: 0x20000400, size: 0x400, permissions: r-x, "
                              "overlay: true}\n"
                              "  ram: {base_addr: 0x20000000, size: 0x2000, permissions: rw-}\n"),
-               "rom 08000000+10000 r-x\nram 20000000+400 rw-\nmmio_dma 20000400+400 io-\n"
+               "rom 08000000+10000 r-x\nram 20000000+400 rw-\nboot 20000400+400 r-x\n"
                "ram_20000800 20000800+1800 rw-\n");
 }
 

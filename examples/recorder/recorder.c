@@ -41,7 +41,7 @@ int recorder_run(Recorder *recorder, const World *world, const char *firmware_pa
     if (image && map_build(&map, (const Image *[]){image}, 1, NULL, &recorder->err)) {
         recorder->live = live_new(image, &map, image->cpu, world, NULL, 0);
         if (run_to_end(recorder, image) &&
-            case_write(live_case(recorder->live), case_path, &recorder->err)) {
+            case_write(live_case(recorder->live), case_path, image, &recorder->err)) {
             printf("%s: %" PRIu64 " steps\n", case_path, live_steps(recorder->live));
         }
         live_free(recorder->live);

@@ -21,7 +21,7 @@ bool firmware_find_code(const Firmware *firmware, const char *option, const char
     const Region *region = map_find(firmware->map, found);
     const Symbol *symbol = image_find_symbol(firmware->image, text);
     const bool is_variable = symbol && symbol->size && !symbol->is_function;
-    if (!region || region->kind == REGION_MMIO || !region->executable || is_variable) {
+    if (!region || !region->executable || is_variable) {
         return error_set(err, ERR_INPUT, "name a function, a label or an instruction's address",
                          "%s: '%s' is %s in %s", option, text,
                          is_variable ? "a variable" : "outside executable memory",
@@ -49,21 +49,10 @@ static bool is_usual_detector(const char *name)
            strncmp(name, ubsan, sizeof ubsan - 1) == 0;
 }
 
-static bool lacks_symbol(const Image *image, const char *text)
-{
-    if (text[0] >= '0' && text[0] <= '9') {
-        return false;
-    }
-    char *name = text_format("%.*s", (int)strcspn(text, "+ "), text);
-    const bool lacks = !image_find_symbol(image, name);
-    free(name);
-    return lacks;
-}
-
 static bool add_detectors(Firmware *firmware, const Texts *detect, Error *err)
 {
     ARRAY_EACH (text, detect) {
-        if (!lacks_symbol(firmware->image, *text) &&
+        if (!image_lacks_symbol(firmware->image, *text) &&
             !add_mark(firmware, "--detect", *text, MARK_DETECT, err)) {
             return false;
         }
@@ -80,16 +69,11 @@ static bool add_detectors(Firmware *firmware, const Texts *detect, Error *err)
 
 static bool check_in_memory(const MemoryMap *map, Span span, Error *err)
 {
-    for (uint64_t at = span.address; at - span.address < span.size;) {
-        const Region *region = map_find(map, at);
-        if (!region || region->kind == REGION_MMIO) {
-            return error_set(err, ERR_INPUT,
-                             "check the address and the size; MMIO writes count without --output",
-                             "its byte at 0x%08" PRIx64 " is not in flash or RAM", at);
-        }
-        at = region->base + region->size;
-    }
-    return true;
+    const uint64_t end = map_memory_end(map, span);
+    return end - span.address == span.size ||
+           error_set(err, ERR_INPUT,
+                     "check the address and the size; MMIO writes count without --output",
+                     "its byte at 0x%08" PRIx64 " is not in flash or RAM", end);
 }
 
 static bool add_output(Firmware *firmware, const char *text, Error *err)
@@ -119,6 +103,41 @@ static bool set_start(Firmware *firmware, const char *text, Error *err)
     return true;
 }
 
+static bool detects_at(const Firmware *firmware, uint32_t address)
+{
+    ARRAY_EACH (mark, &firmware->marks) {
+        if (mark->address == address && mark->mark == MARK_DETECT) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Configs often exit at a failed check, which must still count as detected. */
+static bool add_hooks(Firmware *firmware, const HookList *hooks, uint8_t mark, Error *err)
+{
+    ARRAY_EACH (hook, hooks) {
+        if (hook->is_found && !detects_at(firmware, hook->address) &&
+            !add_mark(firmware, hook->where, hook->place, mark, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool firmware_trigger_at(const Firmware *firmware, uint32_t address, uint32_t *exception)
+{
+    bool is_trigger = false;
+    *exception = 0;
+    ARRAY_EACH (trigger, &firmware->image->hooks.triggers) {
+        if (trigger->address == address) {
+            *exception = !is_trigger || *exception == trigger->exception ? trigger->exception : 0;
+            is_trigger = true;
+        }
+    }
+    return is_trigger;
+}
+
 bool firmware_set_up(Firmware *firmware, const CampaignSettings *settings, Error *err)
 {
     ARRAY_EACH (text, &settings->idle) {
@@ -133,7 +152,9 @@ bool firmware_set_up(Firmware *firmware, const CampaignSettings *settings, Error
     }
     return set_start(firmware, settings->start, err) &&
            (!settings->end || add_mark(firmware, "--end", settings->end, MARK_END, err)) &&
-           add_detectors(firmware, &settings->detect, err);
+           add_detectors(firmware, &settings->detect, err) &&
+           add_hooks(firmware, &firmware->image->hooks.exits, MARK_END, err) &&
+           add_hooks(firmware, &firmware->image->hooks.triggers, MARK_IDLE_FUNCTION, err);
 }
 
 void firmware_free(Firmware *firmware)

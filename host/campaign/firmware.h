@@ -2,14 +2,18 @@
 #pragma once
 #include "host/campaign/settings.h"
 
-/* Fills the start, marks and outputs, given the image and the map. A --detect symbol that this
- * image lacks is passed over: the plain build has no checks. */
+/* Fills the start, marks and outputs, given the image with its hooks, and the map. A --detect
+ * symbol that this image lacks is passed over: the plain build has no checks. */
 bool firmware_set_up(Firmware *firmware, const CampaignSettings *settings, Error *err);
 void firmware_free(Firmware *firmware);
 
 /* The address of the instruction that `text` names. `option` is for messages. */
 bool firmware_find_code(const Firmware *firmware, const char *option, const char *text,
                         uint32_t *address, Error *err);
+
+/* Whether a config's trigger is at the address. `exception` gets the one that it raises: 0 for any,
+ * and where several triggers there differ. */
+bool firmware_trigger_at(const Firmware *firmware, uint32_t address, uint32_t *exception);
 
 /* Such as "cortex-m4". */
 const char *firmware_cpu_name(CpuModel cpu);

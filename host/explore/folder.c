@@ -154,7 +154,7 @@ bool folder_write(const char *folder, const Selection *selection, const MemoryMa
         const bool is_case = i < selection->count;
         ARRAY_PUSH(&names, is_case ? folder_case_name(i) : text_format(FOLDER_CONFIG));
         ARRAY_PUSH(&drafts, text_format("%s/" DRAFT "%zu", folder, i));
-        written = is_case ? case_write(&selection->items[i].rows, drafts.items[i], err)
+        written = is_case ? case_write(&selection->items[i].rows, drafts.items[i], image, err)
                           : config_write(drafts.items[i], map, image, err);
     }
     /* In this order, the manifest names every file that is there, wherever the program is stopped.

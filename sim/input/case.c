@@ -126,10 +126,10 @@ static bool read_access(const Reader *reader, Row *row)
     return true;
 }
 
-static bool can_be_pended(uint64_t number)
+bool case_can_raise(uint64_t exception)
 {
     enum { NMI = 2, SVCALL = 11, PENDSV = 14 };
-    return number == NMI || number == SVCALL || (number >= PENDSV && number < CASE_EXCEPTIONS);
+    return exception == NMI || exception == SVCALL || (exception >= PENDSV && exception < CASE_EXCEPTIONS);
 }
 
 static bool read_exception(const Reader *reader, Row *row)
@@ -144,7 +144,7 @@ static bool read_exception(const Reader *reader, Row *row)
     if (!read_number(reader, COLUMN_VALUE, &number)) {
         return false;
     }
-    if (!can_be_pended(number)) {
+    if (!case_can_raise(number)) {
         return error_set(reader->err, ERR_INPUT,
                          "use 2 (NMI), 11 (SVCall), 14 (PendSV), 15 (SysTick), or 16 to 255: "
                          "a peripheral's IRQ number plus 16",
@@ -262,18 +262,65 @@ bool case_load(Case *rows, const char *path, const Image *image, Error *err)
     return loaded;
 }
 
-bool case_write(const Case *rows, const char *path, Error *err)
+/* Returns false, and writes nothing, unless the address is in a buffer that has a symbol. */
+static bool write_symbol(FILE *out, const Image *image, uint32_t address)
 {
-    enum { LONGEST_ROW = 32 };
-    char *text = alloc_resize(NULL, rows->count + 1, LONGEST_ROW);
-    char *end = stpcpy(text, HEADER "\n");
-    ARRAY_EACH (row, rows) {
-        end += row->kind == ROW_READ
-                   ? sprintf(end, "read,0x%08" PRIx32 ",%u,0x%" PRIx32 "\n", row->address,
-                             row->size, row->value)
-                   : sprintf(end, "%s,,,%" PRIu32 "\n", EVENT_NAMES[row->kind], row->value);
+    const Hook *buffer = hooks_buffer_at(&image->hooks, address);
+    const Symbol *symbol = NULL;
+    uint64_t base;
+    Error ignored;
+    if (!buffer || !symbols_resolve(image, buffer->place, &base, &symbol, &ignored) || !symbol) {
+        return false;
     }
-    const bool written = file_write(path, text, (size_t)(end - text), err);
+    char *text = text_format("%s+%" PRIu64, symbol->name, address - symbol->address);
+    if (strpbrk(text, ",\"\r\n")) {
+        csv_fwrite(out, text, strlen(text));
+    } else {
+        fputs(text, out);
+    }
+    free(text);
+    return true;
+}
+
+static void write_read(FILE *out, const Image *image, const Row *row)
+{
+    fputs("read,", out);
+    if (!write_symbol(out, image, row->address)) {
+        fprintf(out, "0x%08" PRIx32, row->address);
+    }
+    fprintf(out, ",%u,", row->size);
+    if (row->size < 4 || !write_symbol(out, image, row->value)) {
+        fprintf(out, "0x%" PRIx32, row->value);
+    }
+    fputc('\n', out);
+}
+
+bool case_write(const Case *rows, const char *path, const Image *image, Error *err)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    fputs(HEADER "\n", out);
+    ARRAY_EACH (row, rows) {
+        if (row->kind == ROW_READ) {
+            write_read(out, image, row);
+        } else {
+            fprintf(out, "%s,,,%" PRIu32 "\n", EVENT_NAMES[row->kind], row->value);
+        }
+    }
+    fclose(out);
+    const bool written = file_write(path, text, size, err);
     free(text);
     return written;
+}
+
+void case_move(Case *rows, const Image *from, const Image *to)
+{
+    ARRAY_EACH (row, rows) {
+        if (row->kind == ROW_READ) {
+            row->address = hooks_move_address(&from->hooks, &to->hooks, row->address);
+            row->value = row->size == 4 ? hooks_move_address(&from->hooks, &to->hooks, row->value)
+                                        : row->value;
+        }
+    }
 }

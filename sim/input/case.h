@@ -19,4 +19,9 @@ typedef ARRAY(Row) Case;
 
 /* Resolves `symbol+offset` in this image. */
 bool case_load(Case *rows, const char *path, const Image *image, Error *err);
-bool case_write(const Case *rows, const char *path, Error *err);
+/* Addresses in a DMA buffer that has a symbol, and pointers to it, are written by that symbol. */
+bool case_write(const Case *rows, const char *path, const Image *image, Error *err);
+/* Makes the rows what another flavor would load, if they were written for the first. */
+void case_move(Case *rows, const Image *from, const Image *to);
+
+bool case_can_raise(uint64_t exception);

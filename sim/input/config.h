@@ -1,10 +1,20 @@
 /* sim/input/config.h: a Fuzzware-style config.yml. Immutable once loaded. */
 #pragma once
+#include "sim/input/hints.h"
 #include "sim/input/map.h"
 
-/* The caller owns the result. On failure, returns NULL and fills err. */
+/* Warns of all that has no effect. The caller owns the result. On failure, returns NULL and fills
+ * err. */
 Config *config_load(const char *path, Error *err);
 void config_free(Config *config); /* accepts NULL */
 
-/* Writes a config that gives the same map, and places the image in the same way, when loaded. */
+/* Accepts NULL, and never returns it. The result lives as long as the config. */
+const Hints *config_hints(const Config *config);
+
+/* The config's own file, and then those that it includes. */
+size_t config_file_count(const Config *config);
+const char *config_file(const Config *config, size_t index);
+
+/* Writes a config that gives the same map and hooks, and places the image in the same way, when
+ * loaded. */
 bool config_write(const char *path, const MemoryMap *map, const Image *image, Error *err);

@@ -1,8 +1,100 @@
-/* What a config's regions mean, once all its files are merged. */
+/* A config's memory_map: regions, views of them, and DMA buffers inside them. */
+#include <ctype.h>
+#include <stddef.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "sim/input/config_data.h"
-#include "sim/input/layout.h"
+#include "sim/input/loader.h"
+
+static const struct {
+    const char *key;
+    size_t offset;
+} REGION_NUMBERS[] = {
+    {"base_addr", offsetof(ConfigRegion, base)},
+    {"size", offsetof(ConfigRegion, size)},
+    {"file_offset", offsetof(ConfigRegion, file_offset)},
+    {"file_size", offsetof(ConfigRegion, file_size)},
+    {"load_offset", offsetof(ConfigRegion, load_offset)},
+    {"ivt_offset", offsetof(ConfigRegion, ivt_offset)},
+};
+
+static bool refuse(const Node *entry, const char *fault, Error *err)
+{
+    error_set(err, ERR_INPUT,
+              "write a region like `ram: {base_addr: 0x20000000, size: 0x10000, permissions: rw-}`",
+              "region '%s' %s", entry->key, fault);
+    return tree_locate(entry, err);
+}
+
+static bool is_mmio(const Node *entry)
+{
+    return strncasecmp(entry->key, "mmio", strlen("mmio")) == 0;
+}
+
+static bool is_symbol(const Node *value)
+{
+    return value && value->kind == NODE_TEXT && !isdigit((unsigned char)value->text[0]);
+}
+
+typedef struct {
+    bool reads, writes, executes;
+} Permissions;
+
+static bool read_permissions(Node *entry, Permissions *permissions, Error *err)
+{
+    const Node *given = tree_get(entry, "permissions");
+    const char *text = given ? given->text : "rwx";
+    *permissions = (Permissions){strpbrk(text, "rR"), strpbrk(text, "wW"), strpbrk(text, "xX")};
+    return (text[0] && !text[strspn(text, "rwxRWX-")]) ||
+           tree_expected(given, "permissions like r-x or rw-", err);
+}
+
+static ConfigRegion *add_region(Config *config, const char *name, const Node *entry)
+{
+    ARRAY_PUSH(&config->regions,
+               (ConfigRegion){.name = text_format("%s", name),
+                              .where = text_format("%s:%zu", entry->file, entry->line)});
+    return &config->regions.items[config->regions.count - 1];
+}
+
+static bool read_numbers(ConfigRegion *region, Node *entry, size_t count, Error *err)
+{
+    for (size_t i = 0; i < count; i++) {
+        Setting *setting = (Setting *)((char *)region + REGION_NUMBERS[i].offset);
+        const Node *value = tree_get(entry, REGION_NUMBERS[i].key);
+        setting->given = value != NULL;
+        if (!tree_read_number(value, &setting->value, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* As in Fuzzware, only a name with ./ starts from an included file's own folder. */
+static bool read_file(const Config *config, ConfigRegion *region, Node *entry, Error *err)
+{
+    const Node *name = tree_get(entry, "file");
+    if (!name) {
+        return true;
+    }
+    if (name->kind != NODE_TEXT) {
+        return tree_expected(name, "a file's name", err);
+    }
+    const bool is_local = strncmp(name->text, "./", 2) == 0;
+    region->file =
+        tree_path_beside(is_local ? name->file : config->path, name->text + (is_local ? 2 : 0));
+    if (region->size.given) {
+        return true;
+    }
+    char *path = raw_find_file(region, err);
+    struct stat status;
+    if (path && stat(path, &status) == 0) {
+        region->size.value = (uint64_t)status.st_size;
+    }
+    free(path);
+    return path != NULL;
+}
 
 static const char *find_fault(const ConfigRegion *region)
 {
@@ -11,9 +103,6 @@ static const char *find_fault(const ConfigRegion *region)
     }
     if (region->size.value == 0) {
         return "has no `size`, or a size of 0";
-    }
-    if (!region->permissions) {
-        return "has no `permissions`";
     }
     if (region->base.value + region->size.value > LAYOUT_END) {
         return "ends beyond 0xffffffff";
@@ -25,50 +114,163 @@ static const char *find_fault(const ConfigRegion *region)
 }
 
 /* Fuzzware maps the core's registers and its exception return addresses as memory. */
-static bool is_left_out(const ConfigRegion *region)
+static bool is_the_cores(const ConfigRegion *region)
 {
     const uint64_t base = region->base.value, end = base + region->size.value;
-    if (base >= MAP_PRIVATE_BASE &&
-        (end <= MAP_PRIVATE_BASE + MAP_PRIVATE_SIZE || !strcmp(region->name, "nvic") ||
-         !strcmp(region->name, "irq_ret"))) {
-        return true;
+    return base >= MAP_PRIVATE_BASE &&
+           (end <= MAP_PRIVATE_BASE + MAP_PRIVATE_SIZE || !strcmp(region->name, "nvic") ||
+            !strcmp(region->name, "irq_ret"));
+}
+
+static bool read_region(Config *config, Node *entry, Error *err)
+{
+    ConfigRegion *region = add_region(config, entry->key, entry);
+    Permissions permissions;
+    if (is_symbol(tree_get(entry, "base_addr"))) {
+        return refuse(entry, "starts at a symbol, as only an mmio overlay may", err);
     }
-    return region->kind != REGION_MMIO && !strpbrk(region->permissions, "rwxRWX");
+    if (!read_numbers(region, entry, COUNT_OF(REGION_NUMBERS), err) ||
+        !read_permissions(entry, &permissions, err) || !read_file(config, region, entry, err) ||
+        !tree_read_flag(tree_get(entry, "is_entry"), &region->is_entry, err) ||
+        !tree_read_flag(tree_get(entry, "overlay"), &region->overlay, err)) {
+        return false;
+    }
+    const char *fault = find_fault(region);
+    if (fault) {
+        return refuse(entry, fault, err);
+    }
+    region->kind = is_mmio(entry) ? REGION_MMIO : permissions.writes ? REGION_RAM : REGION_FLASH;
+    region->executable = permissions.executes && !is_mmio(entry);
+    const bool is_forbidden = !permissions.reads && !permissions.writes && !permissions.executes;
+    if (is_the_cores(region) || (is_forbidden && !is_mmio(entry))) {
+        config_free_region(region);
+        config->regions.count--;
+    }
+    return true;
+}
+
+static bool read_source(const Config *config, ConfigRegion *alias, const Node *source, Error *err)
+{
+    if (!is_symbol(source)) {
+        return tree_read_number(source, &alias->source, err);
+    }
+    ARRAY_EACH (region, &config->regions) {
+        if (map_is_memory(region->kind) && strcmp(region->name, source->text) == 0) {
+            alias->source = region->base.value;
+            alias->size.value = alias->size.given ? alias->size.value : region->size.value;
+            return true;
+        }
+    }
+    return tree_expected(source, "an address, or the name of a flash or RAM region", err);
+}
+
+static bool read_alias(Config *config, Node *entry, Error *err)
+{
+    enum { BASE_AND_SIZE = 2 };
+    ConfigRegion *alias = add_region(config, entry->key, entry);
+    alias->kind = REGION_ALIAS;
+    if (!read_numbers(alias, entry, BASE_AND_SIZE, err) ||
+        !read_source(config, alias, tree_get(entry, "alias_of"), err)) {
+        return false;
+    }
+    const char *fault = find_fault(alias);
+    if (!fault && (alias->base.value % MAP_PAGE || alias->source % MAP_PAGE)) {
+        fault = "and what it is an alias of must both start on a multiple of 0x400";
+    }
+    return !fault || refuse(entry, fault, err);
+}
+
+static bool read_buffer(Config *config, Node *entry, Error *err)
+{
+    const Node *base = tree_get(entry, "base_addr");
+    Hook *buffer = config_add_hook(&config->hooks.buffers, entry, base->text);
+    Permissions permissions;
+    if (!tree_read_word(tree_get(entry, "size"), &buffer->given_size, err) ||
+        !read_permissions(entry, &permissions, err)) {
+        return false;
+    }
+    buffer->takes_reads = permissions.reads;
+    buffer->takes_writes = permissions.writes;
+    return permissions.reads || permissions.writes ||
+           refuse(entry, "has neither r nor w, so no access to it would be MMIO", err);
+}
+
+/* One outside the config's flash and RAM is a region like any other. */
+static bool read_mmio_overlay(Config *config, Node *entry, Error *err)
+{
+    const Node *base = tree_get(entry, "base_addr");
+    uint64_t address = 0;
+    if (!is_symbol(base) && !tree_read_number(base, &address, err)) {
+        return false;
+    }
+    bool is_inside = is_symbol(base) || !config_has_own_map(config);
+    ARRAY_EACH (region, &config->regions) {
+        is_inside |= map_is_memory(region->kind) &&
+                     span_holds((Span){region->base.value, region->size.value}, address);
+    }
+    return base && is_inside ? read_buffer(config, entry, err) : read_region(config, entry, err);
+}
+
+typedef struct {
+    Config *config;
+    bool takes_dependents; /* aliases and overlays, which need the other regions */
+} Pass;
+
+static bool read_entry(void *context, Node *entry, Error *err)
+{
+    const Pass *pass = context;
+    bool is_overlay = false;
+    if (!tree_check_mapping(entry, err) ||
+        !tree_read_flag(tree_get(entry, "overlay"), &is_overlay, err)) {
+        return false;
+    }
+    if (tree_get(entry, "alias_of")) {
+        return !pass->takes_dependents || read_alias(pass->config, entry, err);
+    }
+    if (is_overlay && is_mmio(entry)) {
+        return !pass->takes_dependents || read_mmio_overlay(pass->config, entry, err);
+    }
+    return pass->takes_dependents || read_region(pass->config, entry, err);
+}
+
+static bool read_bit_banding(Config *config, const Node *flag, Error *err)
+{
+    bool is_on = false;
+    if (!tree_read_flag(flag, &is_on, err)) {
+        return false;
+    }
+    if (is_on) {
+        const Region band = MAP_BIT_BAND;
+        ConfigRegion *region = add_region(config, band.name, flag);
+        region->kind = band.kind;
+        region->base.value = band.base;
+        region->size.value = band.size;
+        region->source = band.source;
+    }
+    return true;
+}
+
+bool config_read_regions(Config *config, Node *root, Error *err)
+{
+    Node *regions = tree_get(root, "memory_map");
+    return tree_read_entries(regions, read_entry, &(Pass){config, false}, err) &&
+           tree_read_entries(regions, read_entry, &(Pass){config, true}, err) &&
+           read_bit_banding(config, tree_get(root, "bit_banding"), err);
+}
+
+bool config_has_own_map(const Config *config)
+{
+    ARRAY_EACH (region, &config->regions) {
+        if (!map_is_view(region->kind)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 void config_free_region(ConfigRegion *region)
 {
     free(region->name);
     free(region->where);
-    free(region->permissions);
     free(region->file);
-}
-
-bool config_settle_regions(Config *config, Error *err)
-{
-    ARRAY_EACH (region, &config->regions) {
-        const char *fault = find_fault(region);
-        if (fault) {
-            return error_set(err, ERR_INPUT,
-                             "write a region like `ram: {base_addr: 0x20000000, size: 0x10000, "
-                             "permissions: rw-}`",
-                             "%s: region '%s' %s", region->where, region->name, fault);
-        }
-        if (strncasecmp(region->name, "mmio", strlen("mmio")) == 0) {
-            region->kind = REGION_MMIO;
-        } else {
-            region->kind = strpbrk(region->permissions, "wW") ? REGION_RAM : REGION_FLASH;
-            region->executable = strpbrk(region->permissions, "xX") != NULL;
-        }
-    }
-    size_t kept = 0;
-    ARRAY_EACH (region, &config->regions) {
-        if (is_left_out(region)) {
-            config_free_region(region);
-        } else {
-            config->regions.items[kept++] = *region;
-        }
-    }
-    config->regions.count = kept;
-    return true;
 }

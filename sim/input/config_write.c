@@ -1,4 +1,4 @@
-/* Writes a map, and an image's place in it, as a config. */
+/* Writes a map, an image's place in it and its hooks as a config. */
 #include <inttypes.h>
 #include <string.h>
 #include <yaml.h>
@@ -112,10 +112,10 @@ static void put_region_with_files(Writer *writer, int regions, const Region *reg
 }
 
 /* A symbol stays a symbol, since it has another address in each flavor. */
-static void put_override(Writer *writer, int root, const char *key, const char *given)
+static void put_given(Writer *writer, int mapping, const char *key, const char *given)
 {
     if (given) {
-        put_word(writer, root, key, given);
+        put_word(writer, mapping, key, given);
     }
 }
 
@@ -132,17 +132,86 @@ static void put_symbols(Writer *writer, int root)
     }
 }
 
+static void put_alias(Writer *writer, int regions, const Region *region)
+{
+    const int entry = put_mapping(writer, regions, region->name);
+    put_number(writer, entry, "base_addr", region->base);
+    put_number(writer, entry, "size", region->size);
+    put_number(writer, entry, "alias_of", region->source);
+}
+
+static void put_buffer(Writer *writer, int regions, const Hook *buffer)
+{
+    const char permissions[] = {buffer->takes_reads ? 'r' : '-', buffer->takes_writes ? 'w' : '-',
+                                '-', '\0'};
+    const int entry = put_mapping(writer, regions, buffer->label);
+    put_word(writer, entry, "base_addr", buffer->place);
+    if (buffer->given_size) {
+        put_number(writer, entry, "size", buffer->given_size);
+    }
+    put_word(writer, entry, "permissions", permissions);
+    put_word(writer, entry, "overlay", "true");
+}
+
+static void put_map(Writer *writer, int root, const MemoryMap *map)
+{
+    const int regions = put_mapping(writer, root, "memory_map");
+    ARRAY_EACH (region, map) {
+        if (region->kind == REGION_BIT_BAND) {
+            put_word(writer, root, "bit_banding", "true");
+        } else if (region->kind == REGION_ALIAS) {
+            put_alias(writer, regions, region);
+        } else {
+            put_region_with_files(writer, regions, region);
+        }
+    }
+    ARRAY_EACH (buffer, &writer->image->hooks.buffers) {
+        put_buffer(writer, regions, buffer);
+    }
+}
+
+/* Also those that this image lacks, since another flavor may have them. */
+static void put_hooks(Writer *writer, int root, const Hooks *hooks)
+{
+    const int exits = hooks->exits.count ? put_mapping(writer, root, "exit_at") : 0;
+    ARRAY_EACH (end, &hooks->exits) {
+        put_word(writer, exits, end->label, end->place);
+    }
+    const int handlers = hooks->patches.count ? put_mapping(writer, root, "handlers") : 0;
+    ARRAY_EACH (patch, &hooks->patches) {
+        const int entry = put_mapping(writer, handlers, patch->label);
+        put_word(writer, entry, "addr", patch->place);
+        put_given(writer, entry, "handler", patch->handler);
+    }
+    const int triggers =
+        hooks->triggers.count ? put_mapping(writer, root, "interrupt_triggers") : 0;
+    ARRAY_EACH (trigger, &hooks->triggers) {
+        const int entry = put_mapping(writer, triggers, trigger->label);
+        put_word(writer, entry, "addr", trigger->place);
+        if (trigger->exception) {
+            put_number(writer, entry, "irq", trigger->exception);
+        } else {
+            put_word(writer, entry, "fuzz_mode", "fuzzed");
+        }
+    }
+    const int nvic = hooks->has_vtor || hooks->priority_bits ? put_mapping(writer, root, "nvic") : 0;
+    if (hooks->has_vtor) {
+        put_number(writer, nvic, "vtor", hooks->vtor);
+    }
+    if (hooks->priority_bits) {
+        put_number(writer, nvic, "priority_bits", hooks->priority_bits);
+    }
+}
+
 bool config_write(const char *path, const MemoryMap *map, const Image *image, Error *err)
 {
     Writer writer = {.image = image};
     yaml_document_initialize(&writer.document, NULL, NULL, NULL, 1, 1);
     const int root = yaml_document_add_mapping(&writer.document, NULL, YAML_BLOCK_MAPPING_STYLE);
-    const int regions = put_mapping(&writer, root, "memory_map");
-    ARRAY_EACH (region, map) {
-        put_region_with_files(&writer, regions, region);
-    }
-    put_override(&writer, root, "initial_sp", image->given_sp);
-    put_override(&writer, root, "entry_point", image->given_entry);
+    put_map(&writer, root, map);
+    put_hooks(&writer, root, &image->hooks);
+    put_given(&writer, root, "initial_sp", image->given_sp);
+    put_given(&writer, root, "entry_point", image->given_entry);
     put_symbols(&writer, root);
 
     char *text = NULL;

@@ -137,8 +137,10 @@ static void add_segment(const ElfFile *file, const GElf_Phdr *load)
         end = whole.address + whole.size;
     }
     if (start < end) {
-        image_add_segment(file->loader->image, load->p_paddr + (start - whole.address),
-                          file->loader->bytes + start, end - start);
+        const uint64_t skipped = start - whole.address;
+        Segment *segment = image_add_segment(file->loader->image, load->p_paddr + skipped,
+                                             file->loader->bytes + start, end - start);
+        segment->runs_at = load->p_vaddr + skipped;
     }
 }
 

@@ -20,7 +20,7 @@ enum { SYMBOL_LIMIT = 16384 };
 typedef struct {
     uint64_t address;
     bool is_code;
-} Mapping;
+} MappingSymbol;
 
 typedef struct {
     Loader *loader;
@@ -28,7 +28,7 @@ typedef struct {
     bool ended;
     uint64_t run_address;
     ARRAY(uint8_t) run; /* consecutive data that is not yet a segment */
-    ARRAY(Mapping) mappings;
+    ARRAY(MappingSymbol) mappings;
 } HexFile;
 
 static const char HINT[] = "export or copy the Intel HEX file again";
@@ -91,7 +91,7 @@ static void add_symbol(HexFile *file, uint64_t address, const uint8_t *data, siz
 {
     char *name = text_format("%.*s", (int)size, (const char *)data);
     if (name[0] == '$') {
-        ARRAY_PUSH(&file->mappings, (Mapping){address, name[1] == 't'});
+        ARRAY_PUSH(&file->mappings, (MappingSymbol){address, name[1] == 't'});
     } else if (name[0] && !(address == 0 && is_file_name(name))) {
         ARRAY_PUSH(&file->loader->image->symbols, (Symbol){.name = name, .address = address});
         return;
@@ -161,7 +161,7 @@ static bool is_function(const HexFile *file, uint64_t address)
     if (address % 2 == 0) {
         return false;
     }
-    const Mapping *nearest = NULL;
+    const MappingSymbol *nearest = NULL;
     ARRAY_EACH (mapping, &file->mappings) {
         if (mapping->address <= address && (!nearest || mapping->address > nearest->address)) {
             nearest = mapping;

@@ -18,7 +18,6 @@ static const struct {
     {"\x1f\x8b\x08", "a gzip archive"},
     {"BC\xc0\xde", "LLVM bitcode"},
     {"UF2\n", "a UF2 file"},
-    {"DfuSe", "a DfuSe file"},
     {"MZ\x90", "a Windows program"},
     {"\xff\xfe", "text saved as UTF-16, but Intel HEX is ASCII"},
     {"\xfe\xff", "text saved as UTF-16, but Intel HEX is ASCII"},
@@ -28,7 +27,8 @@ static const struct {
 Segment *image_add_segment(Image *image, uint64_t address, const uint8_t *bytes, size_t size)
 {
     uint8_t *copy = memcpy(alloc_zeroed(size, 1), bytes, size);
-    ARRAY_PUSH(&image->segments, (Segment){.address = address, .size = size, .bytes = copy});
+    ARRAY_PUSH(&image->segments,
+               (Segment){.address = address, .size = size, .runs_at = address, .bytes = copy});
     return &image->segments.items[image->segments.count - 1];
 }
 
@@ -100,6 +100,9 @@ static bool load_contents(Loader *loader, Error *err)
     if (hex_recognise(text)) {
         return hex_load(loader, err) && raw_load_companions(loader, err);
     }
+    if (dfu_recognise(text)) {
+        return dfu_load(loader, err) && raw_load_companions(loader, err);
+    }
     for (size_t i = 0; i < COUNT_OF(FOREIGN_FORMATS); i++) {
         if (strncmp(text, FOREIGN_FORMATS[i].magic, strlen(FOREIGN_FORMATS[i].magic)) == 0) {
             return error_set(err, ERR_INPUT, FORMATS_HINT, "it is %s", FOREIGN_FORMATS[i].what);
@@ -123,10 +126,12 @@ Image *image_load(const char *path, const Config *config, Error *err)
     }
     Image *image = loader.image = alloc_zeroed(1, sizeof *image);
     image->path = text_format("%s", path);
-    bool loaded = load_contents(&loader, err) && image_sort_segments(image, err);
+    bool loaded = load_contents(&loader, err);
+    views_move_segments(&loader);
+    loaded = loaded && image_sort_segments(image, err);
     if (loaded) {
         symbols_finish(image, loader.config);
-        loaded = vectors_find(&loader, err);
+        loaded = vectors_find(&loader, err) && hooks_apply(&loader, err);
     }
     free(loader.bytes);
     ARRAY_FREE(&loader.named_tables);
@@ -154,6 +159,7 @@ void image_free(Image *image)
     ARRAY_FREE(&image->ram);
     ARRAY_FREE(&image->symbols);
     ARRAY_FREE(&image->by_name);
+    hooks_free(&image->hooks);
     free(image->given_sp);
     free(image->given_entry);
     free(image->path);

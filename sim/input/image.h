@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "sim/input/hooks.h"
 #include "sim/cores/target.h"
 
 /* Each core runs all that the ones before it run. */
@@ -18,6 +19,7 @@ typedef enum {
 /* Bytes that are in memory at reset, at their load address. */
 typedef struct {
     uint64_t address, size;
+    uint64_t runs_at; /* where start-up code copies them, or their address */
     uint8_t *bytes;
     char *file; /* the raw binary that they come from; NULL for ELF and Intel HEX */
     uint64_t file_offset;
@@ -66,6 +68,7 @@ typedef struct {
     ARRAY(Symbol) symbols; /* sorted by address */
     ARRAY(const Symbol *) by_name;
     uint64_t longest_reach;
+    Hooks hooks;
 } Image;
 
 typedef struct Config Config;
@@ -90,6 +93,9 @@ const Symbol *image_symbol_at(const Image *image, uint64_t address);
  * that address on, or 0 if unknown. */
 bool image_resolve(const Image *image, const char *text, uint64_t *address, uint64_t *size,
                    Error *err);
+
+/* Whether the text names a symbol that the image does not have. */
+bool image_lacks_symbol(const Image *image, const char *text);
 
 /* For messages: "0x08000104 (main+0x4)", or the address alone. */
 typedef struct {

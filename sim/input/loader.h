@@ -2,6 +2,7 @@
 #pragma once
 #include <string.h>
 
+#include "sim/input/config_data.h"
 #include "sim/input/layout.h"
 
 enum { PART_LIMIT = 4096 }; /* segments, and ELF sections */
@@ -34,6 +35,13 @@ bool attributes_read(const uint8_t *bytes, size_t size, CpuModel *cpu, Error *er
 bool hex_recognise(const char *text);
 bool hex_load(Loader *loader, Error *err);
 
+bool dfu_recognise(const char *text); /* a DfuSe file */
+bool dfu_load(Loader *loader, Error *err);
+/* Shortens the loader's size, if the file ends with a DFU suffix. */
+bool dfu_drop_suffix(Loader *loader, Error *err);
+
+/* The one file that a region's `file` matches, or NULL. The caller frees it. */
+char *raw_find_file(const ConfigRegion *region, Error *err);
 bool raw_load(Loader *loader, Error *err);
 /* For ELF and Intel HEX: adds the other files that the config's regions name. */
 bool raw_load_companions(Loader *loader, Error *err);
@@ -49,3 +57,18 @@ bool symbols_resolve(const Image *image, const char *text, uint64_t *address, co
 bool vectors_is_table_name(const char *name);
 /* Sets vector_table, initial_sp and reset_vector. */
 bool vectors_find(Loader *loader, Error *err);
+
+/* Moves the parts that are loaded in an alias to the memory behind it. */
+void views_move_segments(Loader *loader);
+/* The config's alias that holds the address, or NULL. */
+const ConfigRegion *views_alias_at(const Config *config, uint64_t address);
+/* Adds the config's views to a map that has all else, and checks the images' buffers against it. */
+bool views_add(MemoryMap *map, const Image *const *images, size_t image_count, const Config *config,
+               Error *err);
+/* Unmaps what lay there before. Leaves the map unsorted. */
+void map_paint(MemoryMap *map, Region region);
+
+/* Fills the image's hooks, and patches it. */
+bool hooks_apply(Loader *loader, Error *err);
+/* Refuses a hook whose fixed address holds other things in the two images. */
+bool hooks_check_flavors(const Image *first, const Image *other, Error *err);

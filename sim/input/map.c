@@ -4,8 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "sim/input/config_data.h"
-#include "sim/input/layout.h"
+#include "sim/input/loader.h"
 
 enum { IMAGE_PAGE = 4096, MEMORY_LIMIT = 1 << 30 };
 
@@ -42,8 +41,7 @@ static void erase(MemoryMap *map, uint64_t base, uint64_t end)
     *map = kept;
 }
 
-/* Later regions cover earlier ones. */
-static void paint(MemoryMap *map, Region region)
+void map_paint(MemoryMap *map, Region region)
 {
     erase(map, region.base, end_of(&region));
     ARRAY_PUSH(map, region);
@@ -59,7 +57,7 @@ static void paint_span(MemoryMap *map, RegionKind kind, Span span)
     Region region = KINDS[kind];
     region.base = span.address;
     region.size = span.size;
-    paint(map, rounded_out(region, IMAGE_PAGE));
+    map_paint(map, rounded_out(region, IMAGE_PAGE));
 }
 
 typedef ARRAY(Span) Spans;
@@ -168,19 +166,35 @@ static bool paint_config(MemoryMap *map, const Config *config, Error *err)
 {
     for (size_t i = config->regions.count; i-- > 0;) { /* so that the first name stays */
         const ConfigRegion *region = &config->regions.items[i];
+        if (map_is_view(region->kind)) {
+            continue;
+        }
         for (const ConfigRegion *other = config->regions.items; other < region; other++) {
-            if (!check_overlap(other, region, err)) {
+            if (!map_is_view(other->kind) && !check_overlap(other, region, err)) {
                 return false;
             }
         }
-        paint(map, region_from(region));
+        map_paint(map, region_from(region));
     }
     ARRAY_EACH (region, &config->regions) {
         if (region->overlay) {
-            paint(map, region_from(region));
+            map_paint(map, region_from(region));
         }
     }
     return true;
+}
+
+/* A handler may stand for a vendor's ROM that the config does not map. */
+static void paint_patches(MemoryMap *map, const Image *image)
+{
+    ARRAY_EACH (patch, &image->hooks.patches) {
+        for (uint64_t at = patch->address; at < (uint64_t)patch->address + patch->size; at++) {
+            if (!map_find(map, at) && image_segment_at(image, at)) {
+                const Region page = {"patches", at - at % MAP_PAGE, MAP_PAGE, REGION_FLASH, true, 0};
+                map_paint(map, page);
+            }
+        }
+    }
 }
 
 static int compare_regions(const void *left, const void *right)
@@ -199,7 +213,7 @@ static void tidy(MemoryMap *map)
     Region *last = map->items;
     for (const Region *next = last + 1; next < map->items + map->count; next++) {
         if (end_of(last) == next->base && last->kind == next->kind &&
-            last->executable == next->executable && strcmp(last->name, next->name) == 0) {
+            !map_is_view(last->kind) && last->executable == next->executable && strcmp(last->name, next->name) == 0) {
             last->size += next->size;
         } else {
             *++last = *next;
@@ -221,7 +235,7 @@ static bool check_size(const MemoryMap *map, Error *err)
 {
     uint64_t total = 0;
     ARRAY_EACH (region, map) {
-        total += region->kind == REGION_MMIO ? 0 : region->size;
+        total += map_is_memory(region->kind) ? region->size : 0;
     }
     return total <= MEMORY_LIMIT ||
            error_set(err, ERR_INPUT,
@@ -235,14 +249,11 @@ static bool check_covered(const MemoryMap *map, const Image *image, const Segmen
                           Error *err)
 {
     const uint64_t end = segment->address + segment->size;
-    uint64_t at = segment->address;
-    const Region *region = NULL;
-    while (at < end && (region = map_find(map, at)) && region->kind != REGION_MMIO) {
-        at = end_of(region);
-    }
-    if (at >= end) {
+    const uint64_t at = map_memory_end(map, (Span){segment->address, segment->size});
+    if (at == end) {
         return true;
     }
+    const Region *region = map_find(map, at);
     const Region needed = rounded_out((Region){.base = at, .size = end - at}, MAP_PAGE);
     char hint[sizeof err->hint];
     snprintf(hint, sizeof hint,
@@ -260,15 +271,20 @@ bool map_build(MemoryMap *map, const Image *const *images, size_t image_count, c
 {
     *map = (MemoryMap){0};
     bool built = true;
-    if (config && config->regions.count > 0) {
+    if (config && config_has_own_map(config)) {
         built = paint_config(map, config, err);
+        for (size_t i = 0; i < image_count; i++) {
+            paint_patches(map, images[i]);
+        }
     } else {
         paint_images(map, images, image_count);
     }
     erase(map, MAP_PRIVATE_BASE, MAP_PRIVATE_BASE + MAP_PRIVATE_SIZE);
+    built = built && (!config || views_add(map, images, image_count, config, err));
     tidy(map);
     built = built && check_size(map, err);
     for (size_t i = 0; i < image_count; i++) {
+        built = built && (i == 0 || hooks_check_flavors(images[0], images[i], err));
         ARRAY_EACH (segment, &images[i]->segments) {
             built = built && check_covered(map, images[i], segment, err);
         }
@@ -287,4 +303,13 @@ const Region *map_find(const MemoryMap *map, uint64_t address)
         }
     }
     return NULL;
+}
+
+uint64_t map_memory_end(const MemoryMap *map, Span span)
+{
+    uint64_t at = span.address;
+    for (const Region *region; (region = map_find(map, at)) && map_is_memory(region->kind);) {
+        at = end_of(region);
+    }
+    return span.address + MIN_OF(at - span.address, span.size);
 }

@@ -8,14 +8,35 @@ enum { MAP_PAGE_BITS = 10, MAP_PAGE = 1 << MAP_PAGE_BITS };
 #define MAP_PRIVATE_BASE 0xe0000000U
 #define MAP_PRIVATE_SIZE 0x00100000U
 
-typedef enum { REGION_FLASH, REGION_RAM, REGION_MMIO } RegionKind;
+typedef enum {
+    REGION_FLASH,
+    REGION_RAM,
+    REGION_MMIO,
+    REGION_ALIAS,    /* flash or RAM at a second address, for all but fetches */
+    REGION_BIT_BAND, /* a word for each bit of RAM */
+} RegionKind;
 
 typedef struct {
     char name[64];
     uint64_t base, size; /* multiples of MAP_PAGE, below 2^32 */
     RegionKind kind;
     bool executable;
+    uint64_t source; /* the address that a view's base shows */
 } Region;
+
+/* The architecture's bit band for SRAM. */
+#define MAP_BIT_BAND                                                                               \
+    ((Region){"bit_band", 0x22000000, 0x02000000, REGION_BIT_BAND, false, 0x20000000})
+
+static inline bool map_is_memory(RegionKind kind)
+{
+    return kind == REGION_FLASH || kind == REGION_RAM;
+}
+
+static inline bool map_is_view(RegionKind kind)
+{
+    return kind == REGION_ALIAS || kind == REGION_BIT_BAND;
+}
 
 /* Sorted by base, and disjoint. Flash and RAM together are at most 1 GiB. */
 typedef ARRAY(Region) MemoryMap;
@@ -27,3 +48,5 @@ bool map_build(MemoryMap *map, const Image *const *images, size_t image_count, c
 
 /* NULL where nothing is mapped. */
 const Region *map_find(const MemoryMap *map, uint64_t address);
+/* The span's first address that is not in flash or RAM, or else its end. */
+uint64_t map_memory_end(const MemoryMap *map, Span span);

@@ -50,7 +50,7 @@ static bool place(const Loader *loader, const ConfigRegion *region, const RawFil
     return true;
 }
 
-static char *find_file(const ConfigRegion *region, Error *err)
+char *raw_find_file(const ConfigRegion *region, Error *err)
 {
     if (access(region->file, F_OK) == 0) {
         return text_format("%s", region->file);
@@ -69,7 +69,7 @@ static char *find_file(const ConfigRegion *region, Error *err)
 
 static bool place_companion(const Loader *loader, const ConfigRegion *region, Error *err)
 {
-    char *path = find_file(region, err);
+    char *path = raw_find_file(region, err);
     size_t size = 0;
     char *bytes = path ? file_read(path, &size, err) : NULL;
     const bool placed =
@@ -177,6 +177,9 @@ static bool choose_home(const Loader *loader, const ConfigRegion **home, uint64_
 
 bool raw_load(Loader *loader, Error *err)
 {
+    if (!dfu_drop_suffix(loader, err)) {
+        return false;
+    }
     const RawFile firmware = {loader->image->path, loader->bytes, loader->size};
     const ConfigRegion *home;
     uint64_t base = 0;

@@ -185,11 +185,25 @@ static const Symbol *find_only(const Image *image, const char *name, Error *err)
     return symbol;
 }
 
+static bool is_number(const char *text)
+{
+    return !text[0] || isdigit((unsigned char)text[0]) || text[0] == '-' || text[0] == '+';
+}
+
+static size_t name_length(const char *text)
+{
+    size_t length = strcspn(text, "+");
+    while (length > 0 && text[length - 1] == ' ') {
+        length--;
+    }
+    return length;
+}
+
 bool symbols_resolve(const Image *image, const char *text, uint64_t *address, const Symbol **symbol,
                      Error *err)
 {
     *symbol = NULL;
-    if (!text[0] || isdigit((unsigned char)text[0]) || text[0] == '-' || text[0] == '+') {
+    if (is_number(text)) {
         return number_parse(text, address, err);
     }
     const char *plus = strchr(text, '+');
@@ -197,11 +211,7 @@ bool symbols_resolve(const Image *image, const char *text, uint64_t *address, co
     if (plus && !number_parse(plus + 1 + strspn(plus + 1, " "), &offset, err)) {
         return error_prefix(err, "the offset in '%.200s'", text);
     }
-    size_t length = strcspn(text, "+");
-    while (length > 0 && text[length - 1] == ' ') {
-        length--;
-    }
-    char *name = text_format("%.*s", (int)length, text);
+    char *name = text_format("%.*s", (int)name_length(text), text);
     *symbol = find_only(image, name, err);
     free(name);
     if (*symbol && __builtin_add_overflow((*symbol)->address, offset, address)) {
@@ -225,6 +235,14 @@ bool image_resolve(const Image *image, const char *text, uint64_t *address, uint
         *size = symbol ? symbol->size - MIN_OF(symbol->size, *address - symbol->address) : 0;
     }
     return true;
+}
+
+bool image_lacks_symbol(const Image *image, const char *text)
+{
+    char *name = text_format("%.*s", (int)name_length(text), text);
+    const bool lacks = !is_number(text) && !image_find_symbol(image, name);
+    free(name);
+    return lacks;
 }
 
 Place image_place(const Image *image, uint64_t address)

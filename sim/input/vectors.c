@@ -127,8 +127,18 @@ static bool override(const Image *image, const char *key, const char *text, uint
     return true;
 }
 
-static bool check_start(const Image *image, bool was_found, Error *err)
+static bool check_start(const Loader *loader, bool was_found, Error *err)
 {
+    const Image *image = loader->image;
+    const ConfigRegion *alias = views_alias_at(loader->config, image->reset_vector);
+    if (alias) {
+        return error_set(err, ERR_INPUT,
+                         "make the addresses that the code is linked for the memory, and the others "
+                         "its alias",
+                         "%s: the reset vector 0x%08" PRIx32 " is in the alias '%s', where no code "
+                         "can run",
+                         alias->where, image->reset_vector, alias->name);
+    }
     const bool lacks_thumb_bit = layout_is_stack_top(image->initial_sp) && image->reset_vector &&
                                  image_segment_at(image, image->reset_vector);
     if (is_handler(image, image->reset_vector) && layout_is_stack_top(image->initial_sp & ~3U)) {
@@ -171,5 +181,5 @@ bool vectors_find(Loader *loader, Error *err)
         return false;
     }
     image->reset_vector |= config->entry_point != NULL;
-    return check_start(image, was_found, err);
+    return check_start(loader, was_found, err);
 }

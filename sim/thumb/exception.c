@@ -1,6 +1,7 @@
 #include "sim/thumb/exception.h"
 
 #include "sim/bus.h"
+#include "sim/detour.h"
 #include "sim/thumb/effects.h"
 #include "sim/thumb/nvic.h"
 
@@ -31,8 +32,9 @@ uint64_t exception_frame_set(uint32_t words)
 /* Frame and vector reads are sites: this is where their flips land. */
 static bool read_site(Machine *m, uint32_t address, uint32_t *value)
 {
-    const bool is_due = m->flip.kind == FLIP_FRAME &&
-                        memory_allows(&m->memory, address, 4, PAGE_READ) && m->flip.ordinal-- == 0;
+    const uint32_t loads = m->flip.kind == FLIP_FRAME ? detour_count_loads(m, address) : 0;
+    const bool is_due = m->flip.ordinal < loads;
+    m->flip.ordinal = (uint8_t)(m->flip.ordinal - loads);
     if (is_due) {
         machine_toggle_flip(m);
         m->flip.kind = FLIP_NONE;

@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "sim/bus.h"
+#include "sim/thumb/mpu.h"
 #include "sim/thumb/nvic.h"
 
 static_assert(4 * SYSTEM_WORDS <= MEMORY_SYSTEM_SIZE, "the registers fit their page");
@@ -24,8 +25,8 @@ enum {
     AIRCR = 0xed0c,
     SHPR = 0xed18,
     SHCSR = 0xed24,
+    CCSIDR = 0xed80,
     STIR = 0xef00,
-    MVFR0 = 0xef40,
     SCS_END = 0xf000,
 };
 
@@ -48,11 +49,32 @@ static const PlainRegister plain_registers[] = {
     {0xed14, SYSTEM_CCR, 0x0003031b, CPU_CORTEX_M3},
     {0xed14, SYSTEM_CCR, 0, CPU_CORTEX_M0},
     {SHCSR, SYSTEM_SHCSR, 0x00070000, CPU_CORTEX_M3},
+    {0xed84, SYSTEM_CACHE_SELECT, 1, CPU_CORTEX_M7},
     {0xed88, SYSTEM_CPACR, CPACR_FPU, CPU_CORTEX_M4},
     {0xedfc, SYSTEM_DEMCR, 0x010f07f1, CPU_CORTEX_M0},
     {0xef34, SYSTEM_FPCCR, 0xc0000000, CPU_CORTEX_M4},
     {0xef3c, SYSTEM_FPDSCR, 0x07c00000, CPU_CORTEX_M4},
+    {0xef90, SYSTEM_ITCM_CONTROL, 7, CPU_CORTEX_M7},
+    {0xef94, SYSTEM_DTCM_CONTROL, 7, CPU_CORTEX_M7},
+    {0xef98, SYSTEM_AHBP_CONTROL, 1, CPU_CORTEX_M7},
+    {0xef9c, SYSTEM_CACHE_CONTROL, 7, CPU_CORTEX_M7},
+    {0xefa0, SYSTEM_AHBS_CONTROL, 0xffff, CPU_CORTEX_M7},
 };
+
+/* Registers that say what the core has. */
+static const struct {
+    uint32_t offset, by_model[CPU_CORTEX_M7 + 1];
+} fixed_registers[] = {
+    {CPUID, {0, 0x410cc200, 0x412fc231, 0x410fc241, 0x411fc272}},
+    {0xed78, {[CPU_CORTEX_M7] = 0x09000003}}, /* CLIDR: one level, of code and of data */
+    {0xed7c, {[CPU_CORTEX_M7] = 0x8303c003}}, /* CTR: lines of 32 bytes */
+    {0xef40, {[CPU_CORTEX_M4] = 0x10110021, 0x10110221}}, /* MVFR0 to MVFR2 */
+    {0xef44, {[CPU_CORTEX_M4] = 0x11000011, 0x12000011}},
+    {0xef48, {[CPU_CORTEX_M7] = 0x40}},
+};
+
+/* CCSIDR for 16 KiB each of data and of code. */
+static const uint32_t cache_shapes[] = {0xf00fe019, 0xf01fe009};
 
 /* Status bits of ICSR and SHCSR. In ICSR, writing one pends; the bit below it clears. */
 static const struct {
@@ -71,7 +93,9 @@ void scs_reset(Machine *m)
     for (uint32_t exception = 0; exception < EXCEPTION_IRQ0; exception++) {
         nvic_set(m, NVIC_ENABLED, exception, true);
     }
-    system_set(m, SYSTEM_VTOR, (uint32_t)m->firmware->image->vector_table);
+    const Image *image = m->firmware->image;
+    system_set(m, SYSTEM_VTOR,
+               image->hooks.has_vtor ? image->hooks.vtor : (uint32_t)image->vector_table);
     system_set(m, SYSTEM_CCR,
                CCR_ALIGN_STACK | (m->model == CPU_CORTEX_M0 ? CCR_UNALIGNED_TRAP : 0U));
     system_set(m, SYSTEM_FPCCR, 0xc0000000);
@@ -115,9 +139,11 @@ static uint32_t priority_bits(const Machine *m, uint32_t offset)
     static const uint32_t system_handlers[2][3] = {{0, 0xc0000000, 0xc0c00000},
                                                    {0x00ffffff, 0xff000000, 0xffff00ff}};
     const bool is_v7 = m->model >= CPU_CORTEX_M3;
-    return offset >= SHPR ? system_handlers[is_v7][(offset - SHPR) / 4]
-           : is_v7        ? UINT32_MAX
-                          : 0xc0c0c0c0;
+    const uint32_t given = m->firmware->image->hooks.priority_bits;
+    const uint32_t count = !is_v7 ? 2 : given ? given : 8;
+    const uint32_t implemented = (0xff00U >> count & 0xff) * 0x01010101;
+    return implemented &
+           (offset >= SHPR ? system_handlers[is_v7][(offset - SHPR) / 4] : UINT32_MAX);
 }
 
 static bool is_interrupt_bits(uint32_t offset)
@@ -149,8 +175,9 @@ static uint32_t read_icsr(Machine *m)
 
 static uint32_t read_word(Machine *m, uint32_t offset)
 {
-    static const uint32_t cpuids[] = {0, 0x410cc200, 0x412fc231, 0x410fc241, 0x411fc272};
-    static const uint32_t float_features[] = {0, 0, 0, 0x10110021, 0x10110221};
+    if (mpu_owns(offset)) {
+        return mpu_read(m, offset);
+    }
     if (is_interrupt_bits(offset)) {
         return read_interrupt_bits(m, interrupt_set(offset), offset % 0x80 / 4);
     }
@@ -165,13 +192,14 @@ static uint32_t read_word(Machine *m, uint32_t offset)
             value |= 1U << status_bits[i].bit;
         }
     }
+    for (size_t i = 0; i < COUNT_OF(fixed_registers); i++) {
+        value |= fixed_registers[i].offset == offset ? fixed_registers[i].by_model[m->model] : 0;
+    }
     switch (offset) {
     case ICTR:
         return (IRQ_COUNT - 1) / 32;
-    case CPUID:
-        return cpuids[m->model];
-    case MVFR0:
-        return float_features[m->model];
+    case CCSIDR:
+        return m->model == CPU_CORTEX_M7 ? cache_shapes[system_get(m, SYSTEM_CACHE_SELECT) & 1] : 0;
     case ICSR:
         return value | read_icsr(m);
     case AIRCR:
@@ -219,11 +247,6 @@ static void write_icsr(Machine *m, uint32_t bits)
     }
 }
 
-static void merge(Machine *m, uint32_t word, uint32_t mask, uint32_t bits)
-{
-    system_set(m, word, (system_get(m, word) & ~mask) | (bits & mask));
-}
-
 void scs_write(Machine *m, uint32_t address, uint32_t size, uint32_t value)
 {
     const uint32_t offset = (address - MAP_PRIVATE_BASE) & ~3U;
@@ -232,11 +255,13 @@ void scs_write(Machine *m, uint32_t address, uint32_t size, uint32_t value)
     const PlainRegister *plain = find_plain(m, offset);
     m->state.must_poll = true;
     if (plain) {
-        merge(m, plain->word, mask & plain->writable, bits);
+        system_merge(m, plain->word, mask & plain->writable, bits);
     } else if (is_interrupt_bits(offset)) {
         write_interrupt_bits(m, offset, bits);
     } else if (priority_word(offset)) {
-        merge(m, priority_word(offset), mask & priority_bits(m, offset), bits);
+        system_merge(m, priority_word(offset), mask & priority_bits(m, offset), bits);
+    } else if (mpu_owns(offset)) {
+        mpu_write(m, offset, mask, bits);
     } else if (offset == ICSR) {
         write_icsr(m, bits);
     } else if (offset == AIRCR && bits >> 16 == AIRCR_KEY) {

@@ -5,6 +5,8 @@
 /* Each set of exceptions is a word that says which of the next eight are nonzero, then those. */
 typedef enum { NVIC_ENABLED = 0, NVIC_PENDING = 9, NVIC_ACTIVE = 18 } NvicSet;
 
+enum { MPU_MOST_REGIONS = 16 };
+
 enum {
     SYSTEM_PRIORITIES = 27, /* a byte for each exception */
     SYSTEM_VTOR = SYSTEM_PRIORITIES + 64,
@@ -20,7 +22,16 @@ enum {
     SYSTEM_SYSTICK_CONTROL,
     SYSTEM_SYSTICK_RELOAD,
     SYSTEM_DWT_CONTROL,
-    SYSTEM_WORDS
+    SYSTEM_CACHE_SELECT,
+    SYSTEM_ITCM_CONTROL,
+    SYSTEM_DTCM_CONTROL,
+    SYSTEM_AHBP_CONTROL,
+    SYSTEM_CACHE_CONTROL,
+    SYSTEM_AHBS_CONTROL,
+    SYSTEM_MPU_CONTROL,
+    SYSTEM_MPU_NUMBER,
+    SYSTEM_MPU_REGIONS, /* a base, then attributes, for each */
+    SYSTEM_WORDS = SYSTEM_MPU_REGIONS + 2 * MPU_MOST_REGIONS
 };
 
 enum {

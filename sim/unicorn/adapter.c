@@ -13,7 +13,7 @@ static bool memory_touches_mmio(const MemoryMap *map)
     for (size_t i = 1; i < map->count; i++) {
         const Region *below = &map->items[i - 1];
         if (below->base + below->size == map->items[i].base &&
-            (below->kind == REGION_MMIO) != (map->items[i].kind == REGION_MMIO)) {
+            map_is_memory(below->kind) != map_is_memory(map->items[i].kind)) {
             return true;
         }
     }
@@ -24,9 +24,10 @@ UnicornAdapter *unicorn_new(Machine *m)
 {
     UnicornAdapter *adapter = alloc_zeroed(1, sizeof *adapter);
     adapter->m = m;
-    adapter->memory_touches_mmio = memory_touches_mmio(m->firmware->map);
+    adapter->memory_touches_mmio =
+        memory_touches_mmio(m->firmware->map) || m->firmware->image->hooks.buffers.count;
     const Region *home = map_find(m->firmware->map, m->state.cpu.r[REG_PC]);
-    if (home && home->kind != REGION_MMIO) {
+    if (home && map_is_memory(home->kind)) {
         adapter->home = (Span){home->base, home->size};
         adapter->home_slots = m->memory.slots + memory_offset(&m->memory, (uint32_t)home->base) / 2;
     }
@@ -294,11 +295,17 @@ static void explain_return(UnicornAdapter *adapter, uc_err status)
     }
 }
 
+/* Unicorn cannot run code from a page with a DMA buffer. */
+static bool has_code_at(const Machine *m, uint32_t address)
+{
+    return memory_slot(&m->memory, address) && (memory_page(&m->memory, address) & PAGE_READ);
+}
+
 static bool can_fetch(const Machine *m)
 {
     const uint32_t pc = m->state.cpu.r[REG_PC];
-    return memory_slot(&m->memory, pc) &&
-           (memory_slot(&m->memory, pc + 2) ||
+    return has_code_at(m, pc) &&
+           (has_code_at(m, pc + 2) ||
             !thumb_is_wide(memory_load(&m->memory, memory_offset(&m->memory, pc), 2)));
 }
 
@@ -308,7 +315,7 @@ bool unicorn_run(UnicornAdapter *adapter, uint64_t until, Error *err)
     adapter->until = until;
     while (!m->state.stop && m->state.steps < until) {
         if (!can_fetch(m) || m->flip.kind == FLIP_SKIP) {
-            machine_step(m); /* only to fault, or to do nothing */
+            machine_step(m); /* mostly to fault, or to do nothing */
             continue;
         }
         if (!drop_stale_code(adapter, err)) {

@@ -103,18 +103,36 @@ static void on_translation(uc_engine *uc, uc_tb *block, uc_tb *previous, void *c
     ((UnicornAdapter *)context)->translated += block->icount + BLOCK_OVERHEAD;
 }
 
-static uc_err map_region(UnicornAdapter *adapter, const Region *region)
+static uc_err map_part(UnicornAdapter *adapter, const Region *region, Span part)
 {
     const Memory *memory = &adapter->m->memory;
-    const bool is_mmio = region->kind == REGION_MMIO;
+    const bool is_forwarded = !(memory_page(memory, (uint32_t)part.address) & PAGE_READ);
     const uint32_t permissions =
-        is_mmio ? UC_PROT_NONE : UC_PROT_READ | (region->executable ? UC_PROT_EXEC : 0U);
+        is_forwarded ? UC_PROT_NONE : UC_PROT_READ | (region->executable ? UC_PROT_EXEC : 0U);
     const uc_err status =
-        is_mmio ? uc_mmio_map(adapter->uc, region->base, region->size, deliver_read, adapter,
-                              ignore_write, NULL)
-                : uc_mem_map_ptr(adapter->uc, region->base, region->size, permissions,
-                                 memory->bytes + memory_offset(memory, (uint32_t)region->base));
-    return status ? status : uc_mem_protect(adapter->uc, region->base, region->size, permissions);
+        is_forwarded
+            ? uc_mmio_map(adapter->uc, part.address, part.size, deliver_read, adapter, ignore_write,
+                          NULL)
+            : uc_mem_map_ptr(adapter->uc, part.address, part.size, permissions,
+                             memory->bytes + memory_offset(memory, (uint32_t)part.address));
+    return status ? status : uc_mem_protect(adapter->uc, part.address, part.size, permissions);
+}
+
+/* To Unicorn, pages with a DMA buffer are MMIO. */
+static uc_err map_region(UnicornAdapter *adapter, const Region *region)
+{
+    const uint32_t *pages = adapter->m->memory.pages + region->base / MAP_PAGE;
+    uint64_t from = 0;
+    uc_err status = UC_ERR_OK;
+    for (uint64_t at = MAP_PAGE; map_is_memory(region->kind) && at < region->size; at += MAP_PAGE) {
+        if ((pages[at / MAP_PAGE] ^ pages[from / MAP_PAGE]) & PAGE_READ) {
+            status =
+                status ? status : map_part(adapter, region, (Span){region->base + from, at - from});
+            from = at;
+        }
+    }
+    return status ? status
+                  : map_part(adapter, region, (Span){region->base + from, region->size - from});
 }
 
 static uc_err open_mapped(UnicornAdapter *adapter)

@@ -100,8 +100,11 @@ const MemoryMap *inputs_map(const Image *const *images, size_t count, const Conf
 
 const char *inputs_describe_map(const MemoryMap *map)
 {
-    static const char *const ACCESS[] = {
-        [REGION_FLASH] = "r-", [REGION_RAM] = "rw", [REGION_MMIO] = "io"};
+    static const char *const ACCESS[] = {[REGION_FLASH] = "r-",
+                                         [REGION_RAM] = "rw",
+                                         [REGION_MMIO] = "io",
+                                         [REGION_ALIAS] = "al",
+                                         [REGION_BIT_BAND] = "bb"};
     char *text = NULL;
     size_t size;
     FILE *stream = open_memstream(&text, &size);

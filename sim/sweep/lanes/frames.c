@@ -15,13 +15,15 @@ typedef struct {
 
 static void see(Machine *m, AccessKind kind, uint32_t offset, uint32_t size)
 {
-    (void)size;
     Seen *seen = m->observer_context;
     if (kind == ACCESS_LOAD || kind == ACCESS_STORE) {
         Frame *frame = m->phase == PHASE_RETURN ? &seen->popped
                        : kind == ACCESS_STORE   ? &seen->pushed
                                                 : &seen->vector;
-        frame->first = frame->words++ ? frame->first : location_of(offset);
+        frame->first = frame->words ? frame->first : location_of(offset);
+        /* Through an alias or the bit band, it may not be words in a row. */
+        const bool is_next_word = size == 4 && location_of(offset) == frame->first + frame->words;
+        frame->words += is_next_word ? 1 : FRAME_FLOAT_WORDS + 1;
     }
 }
 

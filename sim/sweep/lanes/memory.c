@@ -89,8 +89,8 @@ static bool agree_on_memory(Pack *pack, uint32_t address, uint32_t size)
     const Memory *memory = &pack->m->memory;
     for (uint32_t at = 0; at < address % 4 + size; at += 4) {
         const uint32_t word = (address & ~3U) + at;
-        if ((memory_page(memory, word) & PAGE_READ) &&
-            !agree_on_location(pack, location_of(memory_offset(memory, word)))) {
+        if (memory_backs(memory, word) &&
+            !agree_on_location(pack, location_of(memory_backing(memory, word)))) {
             return false;
         }
     }
@@ -127,7 +127,8 @@ bool lanes_plan_access(Pack *pack, const Insn *insn, Effects effects, AccessPlan
         return !(insn->flags & INSN_BRANCH) || agree_on_memory(pack, address + size - 4, 4);
     }
     if (is_plain && insn->op == OP_STORE && pack->column_at[insn->rd] && insn->rd != REG_SP &&
-        !scs_owns(address)) {
+        !scs_owns(address) &&
+        !(memory_page(&m->memory, address) & (PAGE_WRITE | PAGE_DETOUR_WRITE))) {
         plan->kind = ACCESS_WRITES_OUTSIDE;
         return true;
     }
