@@ -95,8 +95,7 @@ static bool add_model(const char *name, size_t length, uint32_t *models, Error *
             return true;
         }
     }
-    return error_set(err, ERR_INPUT,
-                     "give fetch, load, register, pc or skip, or several with commas",
+    return error_set(err, ERR_INPUT, "give any of fetch,load,register,pc,skip",
                      "there is no model '%.*s'", (int)length, name);
 }
 
