@@ -1,16 +1,75 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <fnmatch.h>
+#include <glob.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/array.h"
 
 enum { READ_BLOCK = 1 << 16, READ_LIMIT = 256 << 20 };
 
+static _Thread_local struct {
+    const FileCopy *items;
+    size_t count;
+} in_use;
+
+void file_use_copies(const FileCopy *copies, size_t count)
+{
+    in_use.items = copies;
+    in_use.count = count;
+}
+
+static const FileCopy *find_copy(const char *path)
+{
+    ARRAY_EACH (copy, &in_use) {
+        if (strcmp(copy->path, path) == 0) {
+            return copy;
+        }
+    }
+    return NULL;
+}
+
+static char *read_copy(const char *path, size_t *size, Error *err)
+{
+    const FileCopy *copy = find_copy(path);
+    if (!copy) {
+        error_set(err, ERR_INPUT, "run the campaign again", "no copy of '%s' was kept", path);
+        return NULL;
+    }
+    *size = copy->size;
+    return memcpy(alloc_zeroed(copy->size + 1, 1), copy->bytes, copy->size);
+}
+
+size_t file_match(const char *pattern, char **path)
+{
+    const char *found = pattern;
+    size_t count = in_use.items ? find_copy(pattern) != NULL : access(pattern, F_OK) == 0;
+    glob_t matches = {0};
+    if (count == 0 && in_use.items) {
+        ARRAY_EACH (copy, &in_use) {
+            if (fnmatch(pattern, copy->path, FNM_PATHNAME | FNM_PERIOD) == 0) {
+                found = copy->path;
+                count += find_copy(found) == copy;
+            }
+        }
+    } else if (count == 0 && glob(pattern, 0, NULL, &matches) == 0) {
+        found = matches.gl_pathv[0];
+        count = matches.gl_pathc;
+    }
+    *path = count == 1 ? text_format("%s", found) : NULL;
+    globfree(&matches);
+    return count;
+}
+
 char *file_read(const char *path, size_t *size, Error *err)
 {
+    if (in_use.items) {
+        return read_copy(path, size, err);
+    }
     ARRAY(char) text = {0};
     FILE *file = fopen(path, "rb");
     while (file) {

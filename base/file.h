@@ -7,6 +7,18 @@
 /* The caller frees the result, which has a NUL after its `size` bytes. NULL on failure,
  * and for a file over 256 MiB. */
 char *file_read(const char *path, size_t *size, Error *err);
+/* How many files a path or a shell pattern names. If just one, the caller frees *path. */
+size_t file_match(const char *pattern, char **path);
+
+typedef struct {
+    char *path;
+    char *bytes;
+    size_t size;
+} FileCopy;
+
+/* Until it is called with NULL, this thread's file_read and file_match see these, and no disk. */
+void file_use_copies(const FileCopy *copies, size_t count);
+
 bool file_write(const char *path, const void *bytes, size_t size, Error *err);
 /* Makes the folder and any missing parents. */
 bool file_make_folder(const char *path, Error *err);
