@@ -1,6 +1,6 @@
 #include "tests/support/inputs.h"
 
-#include <unistd.h>
+#include <string.h>
 
 #define ROM "  rom: {base_addr: 0x08000000, size: 0x1000, permissions: r-x}\n"
 #define RAM "  ram: {base_addr: 0x20000000, size: 0x2000, permissions: rw-}\n"
@@ -69,19 +69,105 @@ static void a_config_reads_alike_however_it_was_saved(void **state)
 static void keys_without_effect_are_named_in_a_warning(void **state)
 {
     (void)state;
-    const int saved = dup(STDERR_FILENO);
-    if (saved < 0) {
-        fail();
-        return;
-    }
-    FILE *log = inputs_begin("log", "");
-    dup2(fileno(log), STDERR_FILENO);
-    const Config *config = inputs_config(CLEAN "hooks: {delay: null}\nEntry_Point: main\n");
-    dup2(saved, STDERR_FILENO);
-    close(saved);
-    fclose(log);
+    inputs_catch_warnings();
+    const Config *config = inputs_config(CLEAN "Entry_Point: main\nnvic: {disable: [1]}\n");
+    assert_contains(inputs_warnings(), "no effect: Entry_Point (line 4), disable (line 5)");
     assert_is_clean(config);
-    assert_contains(scratch_read("log"), "no effect: hooks (line 4), Entry_Point (line 5)");
+}
+
+static void what_cannot_carry_over_is_named_with_what_happens_instead(void **state)
+{
+    (void)state;
+    static const char *const FORMS[][2] = {
+        {"handlers: {puts: hooks.stdio.puts}",
+         "handler hooks.stdio.puts cannot run here; instead 'puts' returns at once"},
+        {"handlers: {puts: {handler: hooks.log, do_return: False}}", "'puts' runs as it is"},
+        {"interrupt_triggers: {tick: {every_nth_tick: 0x3e8, fuzz_mode: round_robin}}",
+         "trigger 'tick' counts blocks, which differ between builds; instead"},
+        {"interrupt_triggers: {t: {addr: idle, num_skips: 1}}", "`num_skips` has no effect; inst"},
+        {"interrupt_triggers: {t: {addr: idle, num_pends: 5}}", "`num_pends` has no effect; inst"},
+        {"interrupt_triggers: {t: {addr: idle, fuzz_mode: round_robin}}", "`fuzz_mode` has no"},
+        {"boot: {required: [main], target: idle}", "`boot` has no effect; instead"},
+        {"timers: {t: {reload_val: 9}}", "`timers` has no effect; instead"},
+        {"limits: {trace_events: 9}", "`trace_events` has no effect; instead"},
+        {"mmio_models: {linear: {m: {addr: 4}}}", "no effect: linear (line 1)"},
+    };
+    for (size_t i = 0; i < COUNT_OF(FORMS); i++) {
+        inputs_catch_warnings();
+        inputs_config(FORMS[i][0]);
+        const char *warnings = inputs_warnings();
+        assert_contains(warnings, FORMS[i][1]);
+        assert_string_equal(strchr(warnings, '\n'), "\n");
+    }
+}
+
+static void models_and_limits_become_hints(void **state)
+{
+    (void)state;
+    inputs_catch_warnings();
+    const Hints *hints = config_hints(inputs_config(
+        "mmio_models:\n"
+        "  constant: {a: {addr: 0x40000000, pc: 0x101, val: 7, access_size: 4}}\n"
+        "  passthrough: {b: {addr: 0x40000004, pc: 0xffffffff, init_val: 9}}\n"
+        "  set:\n    c:\n      addr: 0x40000008\n      vals:\n      - 0x0\n      - 0x2\n"
+        "  bitextract:\n    d: {addr: 0x4000000c, pc: 0x200, size: 0x1, left_shift: 0x10}\n"
+        "    e: {addr: 0x4000000c, pc: 0x204, size: 0x1, left_shift: 4, mask: 0x30}\n"
+        "  unmodeled: {f: {addr: 0x40000010, pc: 0x300}}\n"
+        "limits: {translation_blocks: 5000000000, fuzz_consumption_timeout: 0, interrupts: 3,\n"
+        "         trace_events: 0}\n"));
+    assert_string_equal(inputs_warnings(), "");
+    static const MmioHint WANTED[] = {
+        {0x100, 0x40000000, MMIO_CONSTANT, 7},  {MMIO_ANY_PC, 0x40000004, MMIO_PASSTHROUGH, 9},
+        {MMIO_ANY_PC, 0x40000008, MMIO_SET, 0}, {0x200, 0x4000000c, MMIO_FIELD, 0xff0000},
+        {0x204, 0x4000000c, MMIO_FIELD, 0x30},  {0x300, 0x40000010, MMIO_FREE, 0},
+    };
+    assert_int_equal(hints->models.count, COUNT_OF(WANTED));
+    for (size_t i = 0; i < COUNT_OF(WANTED); i++) {
+        assert_memory_equal(&hints->models.items[i], &WANTED[i], offsetof(MmioHint, values));
+    }
+    assert_int_equal(hints->models.items[2].values.count, 2);
+    assert_int_equal(hints->models.items[2].values.items[1], 2);
+    assert_int_equal(hints->most_blocks, 5000000000);
+    assert_int_equal(hints->most_quiet_blocks, 0);
+    assert_int_equal(hints->most_interrupts, 3);
+    assert_int_equal(config_hints(NULL)->models.count, 0);
+}
+
+static void hints_say_which_exceptions_may_come(void **state)
+{
+    (void)state;
+    static const char *const FORMS[][2] = {
+        /* from SysTick on */
+        {"nvic: {disabled_irqs: [1], num_vecs: 19}", "yy-y-"},
+        {"use_systick: false", "-yyyy"},
+        {"use_nvic: false", "yyyyy"},
+        {"use_nvic: false\nuse_systick: false", "-----"},
+        {"interrupt_triggers: {a: {addr: f, irq: 17}, b: {addr: g, irq: 19}}", "y-y-y"},
+        {"interrupt_triggers: {a: {addr: f, irq: 17}, b: {addr: g, fuzz_mode: fuzzed}}", "yyyyy"},
+    };
+    for (size_t i = 0; i < COUNT_OF(FORMS); i++) {
+        const Hints *hints = config_hints(inputs_config(FORMS[i][0]));
+        char found[6] = "";
+        for (size_t k = 0; k < 5; k++) {
+            found[k] = hints->is_disabled[15 + k] ? '-' : 'y';
+        }
+        assert_string_equal(found, FORMS[i][1]);
+    }
+}
+
+static void included_files_are_listed_and_find_their_raw_files(void **state)
+{
+    (void)state;
+    assert_int_equal(scratch_shell("mkdir -p chip; printf own >chip/a.bin; printf top >b.bin"), 0);
+    scratch_write("chip/otp.yml", "memory_map:\n  a: {base_addr: 0x1000, file: ./a.bin}\n"
+                                  "  b: {base_addr: 0x2000, file: b.bin, permissions: r--}\n");
+    const Config *config = inputs_config("include: [chip/otp.yml]\n" CLEAN);
+    const Image *image = inputs_image(inputs_link("a.elf", ""), config);
+    assert_memory_equal(image_bytes(image, 0x1000, 3), "own", 3);
+    assert_memory_equal(image_bytes(image, 0x2000, 3), "top", 3);
+    assert_contains(map_of(config), "a 00001000+400 rwx\nb 00002000+400 r--\n");
+    assert_int_equal(config_file_count(config), 2);
+    assert_string_equal(config_file(config, 1), scratch_path("chip/otp.yml"));
 }
 
 static void the_including_file_wins(void **state)
@@ -109,6 +195,18 @@ static void mistakes_name_the_file_and_line(void **state)
         {CLEAN "  x: {permissions: read}\n", "bad.yml:4: expected permissions"},
         {CLEAN "  x: {base_addr: 0xffffff00, size: 257, permissions: r--}\n", "ends beyond"},
         {CLEAN "symbols: {main: 0x08000411}\n", "bad.yml:4: 'main' is not a whole number"},
+        {CLEAN "  x: {base_addr: main, size: 4}\n", "bad.yml:4: region 'x' starts at a symbol"},
+        {CLEAN "  x: {base_addr: 0, alias_of: flash}\n", "bad.yml:4: expected an address, or the"},
+        {CLEAN "  x: {base_addr: 0x80, alias_of: rom}\n", "start on a multiple of 0x400"},
+        {"handlers: [printf]\n", "bad.yml:1: expected `key: value`"},
+        {"handlers:\n  f: native.return_0x100000000\n", "bad.yml:2: expected a handler like"},
+        {"handlers:\n  f: native.inline_asm_704\n", "bad.yml:2: expected a handler like"},
+        {"interrupt_triggers: {t: {addr: f, irq: 3}}", "an IRQ number plus 16"},
+        {"mmio_models: {constant: {m: {addr: 4}}}", "model 'm' has no `val`"},
+        {"mmio_models: {set: {m: {addr: 4, vals: []}}}", "`vals` with a value or more"},
+        {"nvic: {disabled_irqs: [240]}", "an IRQ number from 0 to 239"},
+        {"nvic: {priority_bits: 9}", "2 to 8 bits"},
+        {"a: &a [*a]", "more than 1048576 values or 32 levels"},
         {"include: gone.yml\n", "gone.yml': No such file"},
         {"include: [bad.yml, bad.yml]\n", "includes itself"},
     };
@@ -192,11 +290,40 @@ static void a_written_entry_point_follows_each_flavor(void **state)
     assert_int_equal(inputs_image(moved, written)->reset_vector, 0x08000611);
 }
 
+static void views_and_hooks_survive_writing(void **state)
+{
+    (void)state;
+    const Config *config = inputs_config(
+        "memory_map:\n  boot: {base_addr: 0, size: 0x800, alias_of: 0x08000400}\n"
+        "  mmio: {base_addr: buffer+4, permissions: r--, overlay: true}\n"
+        "bit_banding: true\nexit_at: {main: , other_flavors: }\n"
+        "handlers: {main: native.return_0x1, rom: {addr: 0x1fff0001}}\n"
+        "interrupt_triggers: {t: {addr: main+2, irq: 20}}\nnvic: {vtor: 0, priority_bits: 4}\n");
+    const Config *written = rewritten(inputs_image(inputs_link("a.elf", ""), config), config);
+    const Image *moved = inputs_image(
+        inputs_link("b.elf", "-Wl,--section-start=.text=0x08000600 -DBUFFER_SIZE=16"), written);
+    const Hooks *hooks = &moved->hooks;
+    assert_int_equal(map_find(inputs_map(&moved, 1, written), 0)->source, 0x08000400);
+    assert_memory_equal(image_bytes(moved, 0x08000610, 4), "\x01\x20\x70\x47", 4);
+    assert_int_equal(hooks->exits.items[0].address, 0x08000610);
+    assert_string_equal(hooks->exits.items[1].place, "other_flavors");
+    assert_int_equal(hooks->triggers.items[0].address, 0x08000612);
+    assert_int_equal(hooks->triggers.items[0].exception, 20);
+    assert_int_equal(hooks->buffers.items[0].size, 12);
+    assert_true(hooks->buffers.items[0].takes_reads && !hooks->buffers.items[0].takes_writes);
+    assert_true(hooks->has_vtor && hooks->vtor == 0 && hooks->priority_bits == 4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_config_reads_alike_however_it_was_saved),
         cmocka_unit_test(keys_without_effect_are_named_in_a_warning),
+        cmocka_unit_test(what_cannot_carry_over_is_named_with_what_happens_instead),
+        cmocka_unit_test(models_and_limits_become_hints),
+        cmocka_unit_test(hints_say_which_exceptions_may_come),
+        cmocka_unit_test(included_files_are_listed_and_find_their_raw_files),
+        cmocka_unit_test(views_and_hooks_survive_writing),
         cmocka_unit_test(the_including_file_wins),
         cmocka_unit_test(mistakes_name_the_file_and_line),
         cmocka_unit_test(oversized_configs_are_refused),

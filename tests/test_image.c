@@ -196,6 +196,38 @@ static void a_raw_binary_goes_where_the_config_says(void **state)
                             "permissions: r-x}}")));
 }
 
+/* The table and code of HEX_DATA. The checksum is from zlib. */
+#define DFU_CODE "\x00\x20\x00\x20\x09\x10\x00\x08\x00\xbf\xfe\xe7"
+#define DFU_SUFFIX "\xff\xff\x11\xdf\x83\x04\x1a\x01UFD\x10"
+
+static void a_dfu_suffix_is_checked_and_left_out(void **state)
+{
+    (void)state;
+    char bytes[] = DFU_CODE DFU_SUFFIX "\x2f\x5b\x78\xfb";
+    const Image *image = inputs_image(write_bytes("a.dfu", bytes, sizeof bytes - 1), NULL);
+    assert_int_equal(image->segments.items[0].address, 0x08001000);
+    assert_int_equal(image->segments.items[0].size, 12);
+    bytes[8] ^= 1;
+    assert_refused(write_bytes("a.dfu", bytes, sizeof bytes - 1), "checksum in its DFU suffix");
+}
+
+static void dfuse_elements_load_at_their_addresses(void **state)
+{
+    (void)state;
+    enum { ELEMENTS = 11 + 274 };
+    static const char PARTS[] =
+        "\x00\x10\x00\x08\x0c\0\0\0" DFU_CODE "\x00\x00\x08\x08\x02\0\0\0id";
+    char bytes[ELEMENTS + sizeof PARTS] = "DfuSe\x01\0\0\0\0\x01Target";
+    bytes[ELEMENTS - 4] = 2;
+    memcpy(bytes + ELEMENTS, PARTS, sizeof PARTS);
+    const Image *image = inputs_image(write_bytes("a.dfu", bytes, sizeof bytes - 1), NULL);
+    assert_int_equal(image->reset_vector, 0x08001009);
+    assert_memory_equal(image_bytes(image, 0x08080000, 2), "id", 2);
+    for (size_t size = strlen("DfuSe\x01"); size < sizeof bytes - 1; size++) {
+        assert_refused(write_bytes("a.dfu", bytes, size), "cut short");
+    }
+}
+
 static void other_architectures_are_refused(void **state)
 {
     (void)state;
@@ -271,6 +303,8 @@ int main(void)
         cmocka_unit_test(bad_hex_names_the_line_and_the_cause),
         cmocka_unit_test(a_raw_binary_goes_where_its_handlers_show),
         cmocka_unit_test(a_raw_binary_goes_where_the_config_says),
+        cmocka_unit_test(a_dfu_suffix_is_checked_and_left_out),
+        cmocka_unit_test(dfuse_elements_load_at_their_addresses),
         cmocka_unit_test(other_architectures_are_refused),
         cmocka_unit_test(files_that_are_not_firmware_are_refused),
         cmocka_unit_test(every_truncation_of_an_elf_is_refused),

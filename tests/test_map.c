@@ -95,6 +95,29 @@ static void an_overlay_cuts_the_region_below(void **state)
                "ram_20000800 20000800+1800 rw-\n");
 }
 
+static void views_alone_add_to_the_images_map(void **state)
+{
+    (void)state;
+    assert_map(sample(""),
+               inputs_config("memory_map: {boot: {base_addr: 0, size: 192, alias_of: 0x20000000}}\n"
+                             "bit_banding: true\n"),
+               "boot 00000000+400 al-\n" FLASH
+               "ram 20000000+2000 rwx\nbit_band 22000000+2000000 bb-\n" MMIO);
+}
+
+static void bytes_loaded_in_an_alias_go_to_its_memory(void **state)
+{
+    (void)state;
+    const Config *config =
+        inputs_config(FLASH_CONFIG "  window: {base_addr: 0x00200000, alias_of: rom}\n"
+                                   "  mmio_id: {base_addr: 0x1fff7a10, size: 12, overlay: true}\n");
+    const Image *image =
+        inputs_image(inputs_link("a.elf", "-Wl,--section-start=.version=0x00200010"), config);
+    assert_memory_equal(image_bytes(image, 0x08000010, 6), "sample", 6);
+    assert_map(image, config,
+               "window 00200000+10000 al-\nrom 08000000+10000 r-x\nmmio_id 1fff7800+400 io-\n");
+}
+
 static void impossible_maps_are_refused(void **state)
 {
     (void)state;
@@ -103,6 +126,10 @@ static void impossible_maps_are_refused(void **state)
     err =
         refusal(FLASH_CONFIG "  ram: {base_addr: 0x20000000, size: 0x80000000, permissions: rw-}");
     assert_input_error(&err, "the limit is 1024");
+    err = refusal(FLASH_CONFIG "  boot: {base_addr: 0, size: 0x20000, alias_of: rom}");
+    assert_input_error(&err, "config.yml:3: 'boot': 0x08010000 is not in flash or RAM");
+    err = refusal(FLASH_CONFIG "  boot: {base_addr: 0x08008000, alias_of: rom}");
+    assert_input_error(&err, "'boot': it overlaps 'rom'");
     err = refusal("memory_map: {rom: {base_addr: 0x08000000, size: 0x800, permissions: r-x}}");
     assert_input_error(&err, "loads bytes at 0x08000800-0x08000803");
     assert_contains(err.hint, "{base_addr: 0x08000800, size: 0x400, permissions: r-x}");
@@ -118,6 +145,8 @@ int main(void)
         cmocka_unit_test(lookups_stop_at_the_edges),
         cmocka_unit_test(a_config_replaces_the_map_but_not_the_cores_registers),
         cmocka_unit_test(an_overlay_cuts_the_region_below),
+        cmocka_unit_test(views_alone_add_to_the_images_map),
+        cmocka_unit_test(bytes_loaded_in_an_alias_go_to_its_memory),
         cmocka_unit_test(impossible_maps_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -140,11 +140,18 @@ static void put_alias(Writer *writer, int regions, const Region *region)
     put_number(writer, entry, "alias_of", region->source);
 }
 
-static void put_buffer(Writer *writer, int regions, const Hook *buffer)
+/* The map may have chosen the buffer's name for a region. */
+static void put_buffer(Writer *writer, int regions, const MemoryMap *map, const Hook *buffer)
 {
+    bool is_taken = false;
+    ARRAY_EACH (region, map) {
+        is_taken |= strcmp(region->name, buffer->label) == 0;
+    }
+    char *name = text_format("%s%s", buffer->label, is_taken ? "_overlay" : "");
     const char permissions[] = {buffer->takes_reads ? 'r' : '-', buffer->takes_writes ? 'w' : '-',
                                 '-', '\0'};
-    const int entry = put_mapping(writer, regions, buffer->label);
+    const int entry = put_mapping(writer, regions, name);
+    free(name);
     put_word(writer, entry, "base_addr", buffer->place);
     if (buffer->given_size) {
         put_number(writer, entry, "size", buffer->given_size);
@@ -166,7 +173,7 @@ static void put_map(Writer *writer, int root, const MemoryMap *map)
         }
     }
     ARRAY_EACH (buffer, &writer->image->hooks.buffers) {
-        put_buffer(writer, regions, buffer);
+        put_buffer(writer, regions, map, buffer);
     }
 }
 
@@ -194,7 +201,8 @@ static void put_hooks(Writer *writer, int root, const Hooks *hooks)
             put_word(writer, entry, "fuzz_mode", "fuzzed");
         }
     }
-    const int nvic = hooks->has_vtor || hooks->priority_bits ? put_mapping(writer, root, "nvic") : 0;
+    const int nvic =
+        hooks->has_vtor || hooks->priority_bits ? put_mapping(writer, root, "nvic") : 0;
     if (hooks->has_vtor) {
         put_number(writer, nvic, "vtor", hooks->vtor);
     }

@@ -94,10 +94,27 @@ static bool are_alike(const Hook *a, const Hook *b)
            strcmp(a->handler ? a->handler : "", b->handler ? b->handler : "") == 0;
 }
 
-static bool apply_patch(Image *image, Hook *patch, Error *err)
+static void warn_if_writable(const Config *config, const Hook *patch)
 {
+    ARRAY_EACH (region, &config->regions) {
+        if (region->kind == REGION_RAM &&
+            span_holds((Span){region->base.value, region->size.value}, patch->address)) {
+            error_warn("%s: '%s' is in the RAM region '%s', and is lost if the firmware copies "
+                       "code there; in that case give the address that it copies from",
+                       patch->where, patch->label, region->name);
+        }
+    }
+}
+
+static bool apply_patch(const Loader *loader, Hook *patch, Error *err)
+{
+    Image *image = loader->image;
+    const size_t parts = image->segments.count;
     if (!patch_apply(image, patch, err)) {
         return blame(patch, err);
+    }
+    if (image->segments.count > parts) {
+        warn_if_writable(loader->config, patch);
     }
     for (const Hook *earlier = image->hooks.patches.items; earlier < patch; earlier++) {
         if (earlier->is_found && overlap(earlier, patch) && !are_alike(earlier, patch)) {
@@ -140,7 +157,7 @@ bool hooks_apply(Loader *loader, Error *err)
         applied = applied && find_buffer(image, buffer, err);
     }
     ARRAY_EACH (patch, &hooks->patches) {
-        applied = applied && (!patch->is_found || apply_patch(image, patch, err));
+        applied = applied && (!patch->is_found || apply_patch(loader, patch, err));
     }
     return applied;
 }
@@ -195,8 +212,9 @@ bool hooks_check_flavors(const Image *first, const Image *other, Error *err)
 uint32_t hooks_move_address(const Hooks *from, const Hooks *to, uint32_t address)
 {
     const Hook *buffer = hooks_buffer_at(from, address);
-    return buffer ? address - buffer->address + to->buffers.items[buffer - from->buffers.items].address
-                  : address;
+    return buffer
+               ? address - buffer->address + to->buffers.items[buffer - from->buffers.items].address
+               : address;
 }
 
 static void free_list(HookList *list)

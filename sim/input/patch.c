@@ -83,6 +83,10 @@ static Code code_of(const Hook *patch)
 
 static bool check_room(const Image *image, const Hook *patch, Error *err)
 {
+    const Symbol *own = image_symbol_at(image, patch->address);
+    if (own && own->size && !own->is_function) {
+        return error_set(err, ERR_INPUT, "name a function", "%s is a variable", own->name);
+    }
     ARRAY_EACH (next, &image->symbols) {
         if ((next->is_function || next->size) && next->address > patch->address &&
             next->address - patch->address < patch->size) {
@@ -108,7 +112,9 @@ static uint64_t load_address(const Image *image, uint64_t address)
 
 static bool is_in_ram(const Image *image, uint64_t address)
 {
-    bool is_inside = address >= LAYOUT_SRAM && address < LAYOUT_PERIPHERALS;
+    const uint64_t stack_bank = (image->initial_sp - 1) & ~(LAYOUT_BANK_SIZE - 1);
+    bool is_inside = (address >= LAYOUT_SRAM && address < LAYOUT_PERIPHERALS) ||
+                     (address >= stack_bank && address < image->initial_sp);
     ARRAY_EACH (span, &image->ram) {
         is_inside |= span_holds(*span, address);
     }

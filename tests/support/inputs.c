@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char SOURCE[] = "#ifndef BUFFER_SIZE\n#define BUFFER_SIZE 64\n#endif\n"
                              "#ifndef STACK_TOP\n#define STACK_TOP 0x20002000\n#endif\n"
@@ -122,4 +123,21 @@ void assert_input_error(const Error *err, const char *cause)
     assert_contains(err->what, cause);
     assert_int_equal(err->code, ERR_INPUT);
     assert_true(strlen(err->hint) > 0);
+}
+
+static int real_stderr = -1;
+
+void inputs_catch_warnings(void)
+{
+    real_stderr = dup(STDERR_FILENO);
+    FILE *log = inputs_begin("warnings", "");
+    dup2(fileno(log), STDERR_FILENO);
+    fclose(log);
+}
+
+const char *inputs_warnings(void)
+{
+    dup2(real_stderr, STDERR_FILENO);
+    close(real_stderr);
+    return scratch_read("warnings");
 }

@@ -32,3 +32,7 @@ const char *inputs_describe_map(const MemoryMap *map);
 
 /* The error is bad input, names the cause, and has a remedy. */
 void assert_input_error(const Error *err, const char *cause);
+
+/* Until the second call, which returns what was printed, warnings go to a file. */
+void inputs_catch_warnings(void);
+const char *inputs_warnings(void);
