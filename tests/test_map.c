@@ -111,9 +111,11 @@ static void bytes_loaded_in_an_alias_go_to_its_memory(void **state)
     const Config *config =
         inputs_config(FLASH_CONFIG "  window: {base_addr: 0x00200000, alias_of: rom}\n"
                                    "  mmio_id: {base_addr: 0x1fff7a10, size: 12, overlay: true}\n");
-    const Image *image =
-        inputs_image(inputs_link("a.elf", "-Wl,--section-start=.version=0x00200010"), config);
-    assert_memory_equal(image_bytes(image, 0x08000010, 6), "sample", 6);
+    inputs_link("a.elf", "");
+    const Image *image = inputs_image(
+        inputs_convert("a.elf", "--change-section-lma '*-0x07e00000'", "b.elf"), config);
+    assert_memory_equal(image_bytes(image, 0x08000000, 6), "sample", 6);
+    assert_null(image_bytes(image, 0x00200000, 1));
     assert_map(image, config,
                "window 00200000+10000 al-\nrom 08000000+10000 r-x\nmmio_id 1fff7800+400 io-\n");
 }

@@ -2,8 +2,8 @@
 #include <ctype.h>
 #include <stddef.h>
 #include <string.h>
-#include <sys/stat.h>
 
+#include "base/file.h"
 #include "sim/input/config_data.h"
 #include "sim/input/loader.h"
 
@@ -88,12 +88,13 @@ static bool read_file(const Config *config, ConfigRegion *region, Node *entry, E
         return true;
     }
     char *path = raw_find_file(region, err);
-    struct stat status;
-    if (path && stat(path, &status) == 0) {
-        region->size.value = (uint64_t)status.st_size;
-    }
+    size_t size = 0;
+    char *bytes = path ? file_read(path, &size, err) : NULL;
+    const bool was_read = bytes != NULL;
+    region->size.value = size;
+    free(bytes);
     free(path);
-    return path != NULL;
+    return was_read;
 }
 
 static const char *find_fault(const ConfigRegion *region)

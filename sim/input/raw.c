@@ -1,9 +1,7 @@
 /* Raw binaries: the firmware itself, and the other files that a config's regions name. */
 #include <fnmatch.h>
-#include <glob.h>
 #include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "sim/input/config_data.h"
@@ -52,18 +50,13 @@ static bool place(const Loader *loader, const ConfigRegion *region, const RawFil
 
 char *raw_find_file(const ConfigRegion *region, Error *err)
 {
-    if (access(region->file, F_OK) == 0) {
-        return text_format("%s", region->file);
-    }
-    glob_t matches = {0};
-    glob(region->file, 0, NULL, &matches);
-    char *path = matches.gl_pathc == 1 ? text_format("%s", matches.gl_pathv[0]) : NULL;
+    char *path;
+    const size_t count = file_match(region->file, &path);
     if (!path) {
         error_set(err, ERR_INPUT, "make `file` name one file, from the config's folder",
                   "%s: region '%s' loads '%s', which matches %zu files", region->where,
-                  region->name, region->file, matches.gl_pathc);
+                  region->name, region->file, count);
     }
-    globfree(&matches);
     return path;
 }
 
