@@ -1,4 +1,5 @@
-/* The core that an ELF file was built for, from the build attributes of the Arm ABI. */
+/* The core that an ELF file was built for, from the build attributes of the Arm and RISC-V ABIs. */
+#include <ctype.h>
 #include <string.h>
 
 #include "sim/input/loader.h"
@@ -9,6 +10,7 @@ enum {
     TAG_CPU_NAME = 5,
     TAG_CPU_ARCH = 6,
     TAG_CPU_ARCH_PROFILE = 7,
+    TAG_ARM_ISA_USE = 8,
     TAG_FP_ARCH = 10,
     TAG_COMPATIBILITY = 32,
 };
@@ -120,10 +122,9 @@ static bool choose_cpu(const uint32_t values[TAG_COMPATIBILITY], CpuModel *cpu, 
     }
 }
 
-bool attributes_read(const uint8_t *bytes, size_t size, CpuModel *cpu, Error *err)
+static void read_public_tags(const uint8_t *bytes, size_t size, uint32_t values[TAG_COMPATIBILITY])
 {
     static const char PUBLIC_VENDOR[] = "aeabi";
-    uint32_t values[TAG_COMPATIBILITY] = {0};
     Cursor vendors = {bytes + 1, bytes + size}; /* after the format's version */
     while (left(&vendors) > 0) {
         Cursor vendor = take_block(&vendors, 0);
@@ -140,5 +141,32 @@ bool attributes_read(const uint8_t *bytes, size_t size, CpuModel *cpu, Error *er
             }
         }
     }
+}
+
+bool attributes_read(const uint8_t *bytes, size_t size, CpuModel *cpu, Error *err)
+{
+    uint32_t values[TAG_COMPATIBILITY] = {0};
+    read_public_tags(bytes, size, values);
     return choose_cpu(values, cpu, err);
+}
+
+bool attributes_name_arm32(const uint8_t *bytes, size_t size)
+{
+    uint32_t values[TAG_COMPATIBILITY] = {0};
+    read_public_tags(bytes, size, values);
+    const uint32_t profile = values[TAG_CPU_ARCH_PROFILE];
+    return profile ? profile != 'M' : values[TAG_ARM_ISA_USE];
+}
+
+/* The architecture reads like "rv32i2p1_m2p0_zicsr2p0". */
+uint32_t attributes_riscv_extensions(const uint8_t *bytes, size_t size)
+{
+    const uint8_t *name = memmem(bytes, size, "\5rv", 3), *end = bytes + size;
+    uint32_t extensions = name ? 1U << ('i' - 'a') : 0;
+    for (; name && end - name > 2 && *name; name++) {
+        if (name[0] == '_' && islower(name[1]) && isdigit(name[2])) {
+            extensions |= 1U << (name[1] - 'a');
+        }
+    }
+    return extensions;
 }

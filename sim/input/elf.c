@@ -26,8 +26,14 @@ static const struct {
     {EM_SPARC, "SPARC"},   {EM_PPC, "PowerPC"},   {EM_PPC64, "PowerPC"},
 };
 
-static const char TARGET_HINT[] =
+static const char CORTEX_M_HINT[] =
     "build for a little-endian Cortex-M0, M0+, M3, M4 or M7, such as with -mcpu=cortex-m4";
+static const char ANY_TARGET_HINT[] =
+    "build for little-endian Cortex-M, ARM32, AArch64, RV32, RV64, MSP430 or x86-64";
+static const char STATIC_HINT[] =
+    "link it at fixed addresses (-static -no-pie), and give the linker's output";
+
+enum { SHT_RISCV_BUILD_ATTRIBUTES = SHT_LOPROC + 3 };
 
 static bool damaged(Error *err, const char *part)
 {
@@ -35,25 +41,48 @@ static bool damaged(Error *err, const char *part)
                      "the ELF file is truncated or damaged: %s cannot be read", part);
 }
 
-static bool check_target(const GElf_Ehdr *header, Error *err)
+static bool refuse_machine(const ElfFile *file, Error *err)
 {
+    const bool takes_any = file->loader->takes_any_target;
+    const char *hint = takes_any ? ANY_TARGET_HINT : CORTEX_M_HINT;
+    const char *why = takes_any ? "which flipmeter does not run" : "not for Arm Cortex-M";
+    const int bits = file->header.e_ident[EI_CLASS] == ELFCLASS32 ? 32 : 64;
     for (size_t i = 0; i < COUNT_OF(MACHINES); i++) {
-        if (header->e_machine == MACHINES[i].machine) {
-            return error_set(err, ERR_INPUT, TARGET_HINT,
-                             "it is an ELF file for %s, not for Arm Cortex-M", MACHINES[i].name);
+        if (file->header.e_machine == MACHINES[i].machine) {
+            return error_set(err, ERR_INPUT, hint, "it is a %d-bit ELF file for %s, %s", bits,
+                             MACHINES[i].name, why);
         }
     }
-    if (header->e_machine != EM_ARM || header->e_ident[EI_CLASS] != ELFCLASS32) {
-        return error_set(err, ERR_INPUT, TARGET_HINT,
-                         "it is an ELF file for machine %u, not for 32-bit Arm Cortex-M",
-                         header->e_machine);
+    return error_set(err, ERR_INPUT, hint, "it is a %d-bit ELF file for machine %u, %s", bits,
+                     file->header.e_machine, why);
+}
+
+/* An Arm file counts as Cortex-M until its attributes are read. */
+static bool find_target(const ElfFile *file)
+{
+    const bool is_64 = file->header.e_ident[EI_CLASS] == ELFCLASS64;
+    const TargetId count = file->loader->takes_any_target ? TARGET_COUNT : TARGET_CORTEX_M + 1;
+    for (TargetId id = 0; id < count; id++) {
+        const Target *target = target_get(id);
+        if (target->elf_machine == file->header.e_machine && is_64 == (target->bits == 64)) {
+            file->loader->image->target = id;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool check_target(const ElfFile *file, Error *err)
+{
+    const GElf_Ehdr *header = &file->header;
+    if (!find_target(file)) {
+        return refuse_machine(file, err);
     }
     if (header->e_ident[EI_DATA] != ELFDATA2LSB) {
-        return error_set(err, ERR_INPUT, TARGET_HINT, "it is a big-endian Arm ELF file");
+        return error_set(err, ERR_INPUT, "build it little-endian", "it is a big-endian ELF file");
     }
     if (header->e_type != ET_EXEC) {
-        return error_set(err, ERR_INPUT, "link it at fixed addresses, and give the linker's output",
-                         "it is %s, not linked firmware",
+        return error_set(err, ERR_INPUT, STATIC_HINT, "it is %s, not linked firmware",
                          header->e_type == ET_REL   ? "an object file"
                          : header->e_type == ET_DYN ? "a shared library or a relocatable program"
                                                     : "a core dump or another special ELF file");
@@ -72,7 +101,7 @@ static bool check_counts(const GElf_Ehdr *header, Error *err)
 
 static bool in_file(const ElfFile *file, uint64_t offset, uint64_t size)
 {
-    return size == 0 || offset + size <= file->loader->size;
+    return size == 0 || (size <= file->loader->size && offset <= file->loader->size - size);
 }
 
 static bool read_program_headers(ElfFile *file, Error *err)
@@ -83,6 +112,10 @@ static bool read_program_headers(ElfFile *file, Error *err)
         if (!gelf_getphdr(file->elf, i, &load)) {
             return damaged(err, "its program headers");
         }
+        if (load.p_type == PT_INTERP) {
+            return error_set(err, ERR_INPUT, STATIC_HINT, "it needs shared libraries");
+        }
+        file->loader->image->executable.is_for_linux |= load.p_type == PT_TLS;
         if (load.p_type != PT_LOAD) {
             continue;
         }
@@ -200,6 +233,58 @@ static void add_memory(const ElfFile *file)
     }
 }
 
+/* Data is loaded both where it is stored and where it is used, so start-up code need not copy it.
+ */
+static void add_executable(const ElfFile *file)
+{
+    Image *image = file->loader->image;
+    Executable *executable = &image->executable;
+    executable->entry = file->header.e_entry;
+    executable->header_count = file->header.e_phnum;
+    ARRAY_EACH (load, &file->loads) {
+        const uint8_t *bytes = file->loader->bytes + load->p_offset;
+        const Span used = {load->p_vaddr, MAX_OF(load->p_memsz, load->p_filesz)};
+        ARRAY_PUSH(&executable->mappings,
+                   (Mapping){used, load->p_flags & PF_W, load->p_flags & PF_X});
+        if (load->p_filesz) {
+            image_add_segment(image, load->p_vaddr, bytes, load->p_filesz);
+        }
+        if (load->p_filesz && load->p_paddr != load->p_vaddr) {
+            image_add_segment(image, load->p_paddr, bytes, load->p_filesz);
+            ARRAY_PUSH(&executable->mappings, (Mapping){.span = {load->p_paddr, load->p_filesz}});
+        }
+        if (span_holds((Span){load->p_offset, load->p_filesz}, file->header.e_phoff)) {
+            executable->header_address = load->p_vaddr + file->header.e_phoff - load->p_offset;
+        }
+    }
+}
+
+static bool read_attributes(const ElfFile *file, const GElf_Shdr *header, Error *err)
+{
+    Image *image = file->loader->image;
+    const uint8_t *bytes = file->loader->bytes + header->sh_offset;
+    if (file->header.e_machine == EM_RISCV && header->sh_type == SHT_RISCV_BUILD_ATTRIBUTES) {
+        image->executable.riscv_extensions = attributes_riscv_extensions(bytes, header->sh_size);
+    }
+    if (file->header.e_machine != EM_ARM || header->sh_type != SHT_ARM_ATTRIBUTES) {
+        return true;
+    }
+    if (file->loader->takes_any_target && attributes_name_arm32(bytes, header->sh_size)) {
+        image->target = TARGET_ARM32;
+        return true;
+    }
+    return attributes_read(bytes, header->sh_size, &image->cpu, err);
+}
+
+/* The header's flag has the last word on C. A file without attributes may use all the others. */
+static void settle_riscv_extensions(const ElfFile *file)
+{
+    uint32_t *extensions = &file->loader->image->executable.riscv_extensions;
+    const uint32_t compressed = 1U << ('c' - 'a');
+    *extensions = (*extensions ? *extensions : UINT32_MAX) & ~compressed;
+    *extensions |= file->header.e_flags & EF_RISCV_RVC ? compressed : 0;
+}
+
 static void add_symbol(const ElfFile *file, const GElf_Sym *entry, const char *name)
 {
     const int type = GELF_ST_TYPE(entry->st_info);
@@ -208,7 +293,9 @@ static void add_symbol(const ElfFile *file, const GElf_Sym *entry, const char *n
         return;
     }
     Symbol symbol = {
-        .address = type == STT_FUNC ? entry->st_value & ~UINT64_C(1) : entry->st_value,
+        .address = type == STT_FUNC && file->header.e_machine == EM_ARM
+                       ? entry->st_value & ~UINT64_C(1)
+                       : entry->st_value,
         .size = entry->st_size,
         .reach = entry->st_size,
         .is_function = type == STT_FUNC,
@@ -250,7 +337,7 @@ static bool read_file(ElfFile *file, Error *err)
     if (!gelf_getehdr(file->elf, &file->header)) {
         return damaged(err, "its header");
     }
-    if (!check_target(&file->header, err) || !check_counts(&file->header, err) ||
+    if (!check_target(file, err) || !check_counts(&file->header, err) ||
         !read_program_headers(file, err) || !read_section_headers(file, err)) {
         return false;
     }
@@ -260,11 +347,14 @@ static bool read_file(ElfFile *file, Error *err)
         if (header->sh_type == SHT_SYMTAB && !read_symbols(file, i, err)) {
             return false;
         }
-        if (header->sh_type == SHT_ARM_ATTRIBUTES && header->sh_size > 0 &&
-            !attributes_read(loader->bytes + header->sh_offset, header->sh_size,
-                             &loader->image->cpu, err)) {
+        if (header->sh_size > 0 && !read_attributes(file, header, err)) {
             return false;
         }
+    }
+    if (loader->image->target != TARGET_CORTEX_M) {
+        settle_riscv_extensions(file);
+        add_executable(file);
+        return true;
     }
     add_memory(file);
     loader->entry = file->header.e_entry ? file->header.e_entry | 1 : 0;

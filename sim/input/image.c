@@ -78,8 +78,9 @@ bool image_sort_segments(Image *image, Error *err)
                              "two parts are loaded at 0x%08" PRIx64, segment->address);
         }
         end = segment->address + segment->size;
-        if (end > LAYOUT_END ||
-            (end > MAP_PRIVATE_BASE && segment->address < MAP_PRIVATE_BASE + MAP_PRIVATE_SIZE)) {
+        if (image->target == TARGET_CORTEX_M &&
+            (end > LAYOUT_END ||
+             (end > MAP_PRIVATE_BASE && segment->address < MAP_PRIVATE_BASE + MAP_PRIVATE_SIZE))) {
             return error_set(err, ERR_INPUT, "check the load addresses",
                              "the part at 0x%08" PRIx64 " runs into addresses that hold no memory",
                              segment->address);
@@ -95,7 +96,8 @@ static bool load_contents(Loader *loader, Error *err)
         return error_set(err, ERR_INPUT, "build or copy the firmware again", "the file is empty");
     }
     if (strncmp(text, "\177ELF", 4) == 0) {
-        return elf_load(loader, err) && raw_load_companions(loader, err);
+        return elf_load(loader, err) &&
+               (loader->image->target != TARGET_CORTEX_M || raw_load_companions(loader, err));
     }
     if (hex_recognise(text)) {
         return hex_load(loader, err) && raw_load_companions(loader, err);
@@ -116,10 +118,10 @@ static bool load_contents(Loader *loader, Error *err)
     return raw_load(loader, err);
 }
 
-Image *image_load(const char *path, const Config *config, Error *err)
+static Image *load(const char *path, const Config *config, bool takes_any_target, Error *err)
 {
     static const Config no_config = {0};
-    Loader loader = {.config = config ? config : &no_config};
+    Loader loader = {.config = config ? config : &no_config, .takes_any_target = takes_any_target};
     loader.bytes = (uint8_t *)file_read(path, &loader.size, err);
     if (!loader.bytes) {
         return NULL;
@@ -127,9 +129,14 @@ Image *image_load(const char *path, const Config *config, Error *err)
     Image *image = loader.image = alloc_zeroed(1, sizeof *image);
     image->path = text_format("%s", path);
     bool loaded = load_contents(&loader, err);
-    views_move_segments(&loader);
+    if (image->target == TARGET_CORTEX_M) {
+        views_move_segments(&loader);
+    }
     loaded = loaded && image_sort_segments(image, err);
-    if (loaded) {
+    if (loaded && image->target != TARGET_CORTEX_M) {
+        symbols_finish(image, &no_config);
+        image->executable.is_for_linux |= image_find_symbol(image, "__libc_start_main") != NULL;
+    } else if (loaded) {
         symbols_finish(image, loader.config);
         loaded = vectors_find(&loader, err) && hooks_apply(&loader, err);
     }
@@ -141,6 +148,16 @@ Image *image_load(const char *path, const Config *config, Error *err)
         return NULL;
     }
     return image;
+}
+
+Image *image_load(const char *path, const Config *config, Error *err)
+{
+    return load(path, config, false, err);
+}
+
+Image *image_load_any(const char *path, const Config *config, Error *err)
+{
+    return load(path, config, true, err);
 }
 
 void image_free(Image *image)
@@ -156,6 +173,7 @@ void image_free(Image *image)
         free(symbol->name);
     }
     ARRAY_FREE(&image->segments);
+    ARRAY_FREE(&image->executable.mappings);
     ARRAY_FREE(&image->ram);
     ARRAY_FREE(&image->symbols);
     ARRAY_FREE(&image->by_name);

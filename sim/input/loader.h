@@ -12,6 +12,7 @@ typedef struct {
     const Config *config; /* never NULL */
     uint8_t *bytes;       /* the file, with a NUL after it */
     size_t size;
+    bool takes_any_target;
     uint64_t entry;               /* the file's entry point with its Thumb bit, or 0 */
     ARRAY(uint64_t) named_tables; /* sections named like vector tables */
 } Loader;
@@ -31,6 +32,10 @@ const Segment *image_segment_at(const Image *image, uint64_t address);
 bool elf_load(Loader *loader, Error *err);
 /* Reads the core from the contents of .ARM.attributes, and refuses those that we do not run. */
 bool attributes_read(const uint8_t *bytes, size_t size, CpuModel *cpu, Error *err);
+/* Whether they describe a core that runs Arm code, and so is no Cortex-M. */
+bool attributes_name_arm32(const uint8_t *bytes, size_t size);
+/* From the contents of .riscv.attributes, as in Executable. 0 if they name no architecture. */
+uint32_t attributes_riscv_extensions(const uint8_t *bytes, size_t size);
 
 bool hex_recognise(const char *text);
 bool hex_load(Loader *loader, Error *err);

@@ -1,0 +1,6 @@
+MEMORY
+{
+    FLASH : ORIGIN = 0x08000000, LENGTH = 16M
+    RAM : ORIGIN = 0x20000000, LENGTH = 16M
+}
+stack_size = 32K;

@@ -1,0 +1,136 @@
+#include "host/toolchain/toolchain.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/file.h"
+#include "host/toolchain/embed.h"
+#include "host/toolchain/tool.h"
+
+EMBED_TEXT(GUEST_START, "host/toolchain/guest/start.S");
+EMBED_TEXT(GUEST_RUNTIME, "host/toolchain/guest/runtime.c");
+EMBED_TEXT(GUEST_LINK, "host/toolchain/guest/link.ld");
+EMBED_TEXT(GUEST_MEMORY, "host/toolchain/guest/memory.ld");
+EMBED_TEXT(GUEST_MEMORY_MSP430, "host/toolchain/guest/memory-msp430.ld");
+
+typedef enum { FILE_START, FILE_RUNTIME, FILE_MEMORY, FILE_LINK, FILE_COUNT } GuestFile;
+
+struct Toolchain {
+    const Target *target;
+    char *folder;
+    char *files[FILE_COUNT], *objects[FILE_RUNTIME + 1];
+};
+
+typedef ARRAY(const char *) Arguments;
+
+static void append(Arguments *arguments, const char *const *more)
+{
+    for (; *more; more++) {
+        ARRAY_PUSH(arguments, *more);
+    }
+}
+
+/* Frees the arguments. */
+static bool run(Arguments *arguments, const char *package, const char *hint, Error *err)
+{
+    ARRAY_PUSH(arguments, NULL);
+    const bool ran = tool_run(&(ToolCall){arguments->items, package, NULL, hint}, err);
+    ARRAY_FREE(arguments);
+    return ran;
+}
+
+bool toolchain_clang(const Toolchain *toolchain, const char *const *arguments, Error *err)
+{
+    Arguments all = {0};
+    append(&all, (const char *[]){"clang-19", "-ffreestanding", "-fno-pic", NULL});
+    append(&all, toolchain->target->clang_flags);
+    append(&all, arguments);
+    return run(&all, "clang-19", "mend the source; it is compiled without a C library", err);
+}
+
+bool toolchain_link(const Toolchain *toolchain, const char *const *objects, const char *output,
+                    Error *err)
+{
+    Arguments all = {0};
+    append(&all, (const char *[]){"ld.lld-19", "--gc-sections", "--nmagic", "--threads=1", "-T",
+                                  toolchain->files[FILE_MEMORY], "-T", toolchain->files[FILE_LINK],
+                                  "-o", output, toolchain->objects[FILE_START], NULL});
+    append(&all, objects);
+    ARRAY_PUSH(&all, toolchain->objects[FILE_RUNTIME]);
+    return run(&all, "lld-19", "give all the sources that it needs; there is no C library", err);
+}
+
+static bool prepare(Toolchain *toolchain, Error *err)
+{
+    const bool is_msp430 = toolchain->target->id == TARGET_MSP430;
+    const char *const names[FILE_COUNT] = {"start.S", "runtime.c", "memory.ld", "link.ld"};
+    const char *const texts[FILE_COUNT] = {
+        GUEST_START, GUEST_RUNTIME, is_msp430 ? GUEST_MEMORY_MSP430 : GUEST_MEMORY, GUEST_LINK};
+    for (size_t i = 0; i < FILE_COUNT; i++) {
+        toolchain->files[i] = text_format("%s/flipmeter-%s", toolchain->folder, names[i]);
+        if (!file_write(toolchain->files[i], texts[i], strlen(texts[i]), err)) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(toolchain->objects); i++) {
+        toolchain->objects[i] = text_format("%s.o", toolchain->files[i]);
+        const char *const arguments[] = {"-Os", "-ffunction-sections", "-c", toolchain->files[i],
+                                         "-o",  toolchain->objects[i], NULL};
+        if (!toolchain_clang(toolchain, arguments, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+Toolchain *toolchain_new(const Target *target, Error *err)
+{
+    const char *parent = getenv("TMPDIR");
+    char *pattern = text_format("%s/flipmeter-XXXXXX", parent && *parent ? parent : P_tmpdir);
+    char *folder = mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
+    if (!folder) {
+        error_set(err, ERR_OTHER, "set TMPDIR to a folder that you can write to",
+                  "cannot make the folder %s: %s", pattern, strerror(errno));
+    }
+    free(pattern);
+    if (!folder) {
+        return NULL;
+    }
+    Toolchain *toolchain = alloc_zeroed(1, sizeof *toolchain);
+    *toolchain = (Toolchain){.target = target, .folder = folder};
+    if (!prepare(toolchain, err)) {
+        toolchain_free(toolchain);
+        return NULL;
+    }
+    return toolchain;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+void toolchain_free(Toolchain *toolchain)
+{
+    if (!toolchain) {
+        return;
+    }
+    nftw(toolchain->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    for (size_t i = 0; i < FILE_COUNT; i++) {
+        free(toolchain->files[i]);
+    }
+    for (size_t i = 0; i < COUNT_OF(toolchain->objects); i++) {
+        free(toolchain->objects[i]);
+    }
+    free(toolchain->folder);
+    free(toolchain);
+}
+
+const char *toolchain_folder(const Toolchain *toolchain)
+{
+    return toolchain->folder;
+}

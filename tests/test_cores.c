@@ -1,0 +1,311 @@
+/* The six cores, on programs whose results are known. */
+#include <string.h>
+
+#include "base/random.h"
+#include "tests/support/targets.h"
+
+static const uint8_t FIPS_197[16] = {0x69, 0xc4, 0xe0, 0xd8, 0x6a, 0x7b, 0x04, 0x30,
+                                     0xd8, 0xcd, 0xb7, 0x80, 0x70, 0xb4, 0xc5, 0x5a};
+
+static const uint8_t *output_of(const Bench *bench, size_t size)
+{
+    return core_memory(bench->core, bench_symbol(bench, "output"), size);
+}
+
+static void assert_encrypts(Bench *bench)
+{
+    bench_finish(bench);
+    assert_memory_equal(output_of(bench, sizeof FIPS_197), FIPS_197, sizeof FIPS_197);
+    bench_free(bench);
+}
+
+static void aes_gives_the_standards_result(void **state)
+{
+    (void)state;
+    for (TargetId target = TARGET_ARM32; target < TARGET_COUNT; target++) {
+        assert_encrypts(bench_aes(target));
+    }
+}
+
+#define AES_SOURCE                                                                                 \
+    "#include \"" SOURCE_DIR "/examples/ciphers/aes128.c\"\n"                                      \
+    "#include \"" SOURCE_DIR "/examples/targets/main.c\"\n"
+
+static void thumb_code_and_compressed_code_run_too(void **state)
+{
+    (void)state;
+    assert_encrypts(bench_load(bench_build(TARGET_ARM32, "a.c", AES_SOURCE, "-mthumb")));
+    assert_encrypts(bench_load(bench_build(TARGET_RISCV32, "a.c", AES_SOURCE, "-march=rv32imac")));
+    assert_encrypts(bench_load(bench_build(TARGET_RISCV64, "a.c", AES_SOURCE, "-march=rv64imac")));
+}
+
+static void a_static_linux_program_runs_to_its_exit(void **state)
+{
+    (void)state;
+#ifndef __x86_64__
+    skip();
+#endif
+    scratch_write("a.c", "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n"
+                         "char output[32];\n"
+                         "int main(int argc, char **argv) { char *text = malloc(5000);\n"
+                         "  sprintf(text, \"%d %.2f\", argc, argc / 8.0); puts(text);\n"
+                         "  strcpy(output, text); return 0; }\n");
+    assert_int_equal(scratch_shell("cc -O2 -static a.c -o linux.elf"), 0);
+    Bench *bench = bench_load(scratch_path("linux.elf"));
+    assert_int_equal(core_run(bench->core, 1000000), STOP_EXIT);
+    assert_string_equal(output_of(bench, 32), "1 0.12");
+    bench_free(bench);
+}
+
+static Bench *link_bare(const char *text)
+{
+    scratch_write("bare.c", text);
+    assert_int_equal(scratch_shell(CROSS_CC " --target=riscv32 -march=rv32im -O1 -nostdlib -static "
+                                            "-fuse-ld=lld bare.c -o bare.elf"),
+                     0);
+    return bench_load(scratch_path("bare.elf"));
+}
+
+static void a_program_gets_a_stack_or_keeps_its_own(void **state)
+{
+    (void)state;
+    Bench *bench =
+        link_bare("int output; void _start(void) { volatile int a[9]; a[8] = 7; output = a[8]; }");
+    assert_int_equal(core_run(bench->core, 1000), STOP_EXIT);
+    assert_int_equal(*output_of(bench, 1), 7);
+    bench_free(bench);
+
+    bench = link_bare(
+        "int output; void done(void) {}\n"
+        "void f(void) { volatile int a[3000]; a[0] = 4; a[2999] = 5; output = a[0] + a[2999]; }\n"
+        "__asm__(\".global _start\\n_start: li sp, 0x90008000; call f; call done\");");
+    bench_finish(bench);
+    assert_int_equal(*output_of(bench, 1), 9);
+    assert_int_equal(core_register(bench->core, 2), 0x90008000);
+    bench_free(bench);
+}
+
+/* The host's own arithmetic says what the helpers must give. */
+#define MIX(Type, a, b)                                                                            \
+    ((uint64_t)(Type)((uint64_t)(Type)(a) * (Type)(b)) + 3 * (uint64_t)((Type)(a) / (Type)(b)) +   \
+     5 * (uint64_t)((Type)(a) % (Type)(b)) + 7 * (uint64_t)((Type)(a) >> ((b) & 15)))
+#define MIX_ALL(a, b)                                                                              \
+    (MIX(int16_t, a, b) + MIX(uint16_t, a, b) + MIX(int32_t, a, b) + MIX(uint32_t, a, b) +         \
+     MIX(int64_t, a, b) + MIX(uint64_t, a, b) + ((a) << ((b) & 63)) +                              \
+     ((uint32_t)(a) << ((b) & 31)))
+#define SPELLED(...) #__VA_ARGS__
+#define EXPANDED(...) SPELLED(__VA_ARGS__)
+
+static void the_helpers_compute_what_the_host_does(void **state)
+{
+    (void)state;
+    static const uint64_t operands[] = {0xfedcba9876543211, 0x0123456789abcdef, 0x80017003,
+                                        0xffffffffffff8005, 7};
+    enum { COUNT = COUNT_OF(operands) };
+    uint64_t expected[COUNT * COUNT];
+    for (size_t i = 0; i < COUNT * COUNT; i++) {
+        expected[i] = MIX_ALL(operands[i / COUNT], operands[i % COUNT]);
+    }
+    for (TargetId target = TARGET_ARM32; target < TARGET_COUNT; target++) {
+        Bench *bench =
+            bench_load(bench_build(target, "a.c",
+                                   "#include <stdint.h>\nuint64_t output[25];\n"
+                                   "volatile uint64_t operands[] = {0xfedcba9876543211, "
+                                   "0x0123456789abcdef, 0x80017003, 0xffffffffffff8005, 7};\n"
+                                   "int main(void) { for (int i = 0; i < 25; i++) { uint64_t a = "
+                                   "operands[i / 5], b = operands[i % 5];"
+                                   "output[i] = " EXPANDED(MIX_ALL(a, b)) "; } }",
+                                   "-O1"));
+        bench_finish(bench);
+        assert_memory_equal(output_of(bench, sizeof expected), expected, sizeof expected);
+        bench_free(bench);
+    }
+}
+
+static void counters_count_their_reads(void **state)
+{
+    (void)state;
+    static const char *const reads[TARGET_COUNT] = {
+        [TARGET_ARM32] = "\"mrc p15, 0, %0, c9, c13, 0\" : \"=r\"(t)",
+        [TARGET_AARCH64] = "\"mrs %0, cntvct_el0\" : \"=r\"(t)",
+        [TARGET_RISCV32] = "\"rdcycle %0\" : \"=r\"(t)",
+        [TARGET_RISCV64] = "\"rdtime %0\" : \"=r\"(t)",
+        [TARGET_X86_64] = "\"rdtsc\" : \"=a\"(t) : : \"rdx\"",
+    };
+    for (TargetId target = TARGET_ARM32; target < TARGET_COUNT; target++) {
+        if (reads[target]) {
+            char *text =
+                text_format("char output[3]; int main(void) { for (int i = 0; i < 3; i++) {"
+                            "long t; __asm__ volatile(%s); output[i] = t; } }",
+                            reads[target]);
+            Bench *bench = bench_load(bench_build(target, "a.c", text, "-O1"));
+            bench_finish(bench);
+            assert_memory_equal(output_of(bench, 3), "\1\2\3", 3);
+            bench_free(bench);
+            free(text);
+        }
+    }
+}
+
+static void compilers_traps_are_known(void **state)
+{
+    (void)state;
+    for (TargetId target = TARGET_ARM32; target < TARGET_COUNT; target++) {
+        Bench *bench =
+            bench_load(bench_build(target, "a.c", "int main(void) { __builtin_trap(); }", "-O1"));
+        const Stop stop = core_run(bench->core, 1000);
+        assert_true(stop == STOP_UNDEFINED || stop == STOP_BREAKPOINT);
+        assert_true(core_is_check_trap(bench->core, core_status(bench->core)->last_pc));
+        assert_false(core_is_check_trap(bench->core, bench->image->executable.entry));
+        bench_free(bench);
+    }
+}
+
+/* Unicorn alone would run both arms, or neither. */
+static void an_it_block_can_be_stopped_and_skipped_in(void **state)
+{
+    (void)state;
+    Bench *bench = bench_load(
+        bench_build(TARGET_ARM32, "a.S",
+                    ".syntax unified; .thumb; .global main; .thumb_func\n"
+                    "main: movs r0, #0; itte eq; addeq r0, #1; addeq r0, #2; addne r0, #4; bx lr",
+                    "-g0"));
+    core_mark(bench->core, bench_symbol(bench, "main"), STOP_END_SYMBOL);
+    CoreSnapshot *start = core_save(bench->core, NULL);
+    assert_int_equal(core_run(bench->core, 1000), STOP_END_SYMBOL);
+    const uint64_t before = core_status(bench->core)->steps;
+    core_mark(bench->core, bench_symbol(bench, "main"), STOP_NONE);
+    static const uint64_t sums[] = {7 /* no IT */, 2, 1, 3};
+    for (uint64_t skipped = 0; skipped < COUNT_OF(sums); skipped++) {
+        core_restore(bench->core, start);
+        core_run(bench->core, before + 1 + skipped);
+        assert_int_equal(core_skip(bench->core), STOP_NONE);
+        assert_int_equal(core_run(bench->core, before + 5), STOP_NONE);
+        assert_int_equal(core_register(bench->core, 0), sums[skipped]);
+    }
+    core_snapshot_free(start);
+    bench_free(bench);
+}
+
+static void a_flip_lasts_and_a_glitch_does_not(void **state)
+{
+    (void)state;
+    Bench *bench = bench_load(bench_build(
+        TARGET_X86_64, "a.S",
+        ".data; .global output; output: .byte 0; cell: .byte 16; .text; .global main, again\n"
+        "main: mov $3, %ecx; again: addb $1, output; mov cell, %al; loop again; ret",
+        "-g0"));
+    Core *core = bench->core;
+    const uint64_t again = bench_symbol(bench, "again"), output = bench_symbol(bench, "output");
+    while (core_pc(core) != again) {
+        assert_int_equal(core_run(core, core_status(core)->steps + 1), STOP_NONE);
+    }
+    CoreSnapshot *start = core_save(core, NULL);
+    const uint64_t immediate = again + core_instruction(core).size - 1;
+
+    core_flip(core, immediate, 4);
+    bench_finish(bench);
+    assert_int_equal(*output_of(bench, 1), 5 + 5 + 5);
+
+    core_restore(core, start);
+    core_glitch(core, CORE_FETCH, immediate, 4);
+    bench_finish(bench);
+    assert_int_equal(*output_of(bench, 1), 5 + 1 + 1);
+
+    core_restore(core, start);
+    core_glitch(core, CORE_LOAD, output, 0x40); /* it stores what it saw */
+    core_glitch(core, CORE_LOAD, output + 1, 1);
+    assert_int_equal(core_register(core, 0) & 0xff, 17);
+    bench_finish(bench);
+    assert_memory_equal(output_of(bench, 2), "\x43\x10", 2);
+
+    uint64_t changed[2];
+    assert_int_equal(core_memory_differences(core, start, changed, 1), 1);
+    core_restore(core, start);
+    assert_int_equal(core_memory_differences(core, start, changed, 2), 0);
+    core_snapshot_free(start);
+    bench_free(bench);
+}
+
+typedef struct {
+    ARRAY(uint64_t) path;
+    uint8_t stored[sizeof FIPS_197];
+    uint64_t output, loads;
+} Trace;
+
+static void trace_access(void *context, Core *core, CoreAccess access, uint64_t address,
+                         uint32_t size)
+{
+    Trace *trace = context;
+    if (access == CORE_FETCH) {
+        assert_int_equal(core_instruction(core).size, size);
+        ARRAY_PUSH(&trace->path, address);
+    }
+    trace->loads += access == CORE_LOAD;
+    for (uint64_t at = address - trace->output; access == CORE_STORE && size--; at++) {
+        if (at < sizeof trace->stored) {
+            trace->stored[at]++;
+        }
+    }
+}
+
+static void a_run_may_be_observed_cut_and_moved_to_another_core(void **state)
+{
+    (void)state;
+    for (TargetId target = TARGET_ARM32; target < TARGET_COUNT; target++) {
+        Bench *bench = bench_aes(target), *other = bench_aes(target);
+        Trace trace = {.output = bench_symbol(bench, "output")};
+        core_observe(bench->core, trace_access, &trace);
+        bench_finish(bench);
+        assert_int_equal(trace.path.count, core_status(bench->core)->steps);
+        assert_in_range(trace.loads, 200, trace.path.count); /* the S-box alone takes 200 */
+        for (size_t i = 0; i < sizeof trace.stored; i++) {
+            assert_int_equal(trace.stored[i], 2); /* cleared, then written */
+        }
+        CoreSnapshot *end = core_save(bench->core, NULL), *moved = NULL;
+        core_observe(bench->core, NULL, NULL);
+
+        Core *cores[] = {other->core, bench->core};
+        Random random = {target};
+        size_t turn = 0;
+        for (uint64_t step = 0; step < trace.path.count; turn ^= 1) {
+            step += 1 + random_below(&random, MIN_OF(20, trace.path.count - step));
+            core_follow(cores[turn], trace.path.items, trace.path.count);
+            assert_int_equal(core_run(cores[turn], step), STOP_NONE);
+            assert_int_equal(core_status(cores[turn])->steps, step);
+            moved = core_save(cores[turn], moved);
+            core_restore(cores[!turn], moved);
+        }
+        uint64_t address;
+        assert_false(core_status(other->core)->strayed);
+        assert_int_equal(core_memory_differences(other->core, end, &address, 1), 0);
+        assert_true(core_same_registers(other->core, end));
+        core_set_register(other->core, 5, core_register(other->core, 5) ^ 1);
+        assert_false(core_same_registers(other->core, end));
+        core_run(other->core, trace.path.count + 1);
+        assert_true(core_status(other->core)->strayed);
+
+        core_snapshot_free(end);
+        core_snapshot_free(moved);
+        ARRAY_FREE(&trace.path);
+        bench_free(bench);
+        bench_free(other);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(aes_gives_the_standards_result),
+        cmocka_unit_test(thumb_code_and_compressed_code_run_too),
+        cmocka_unit_test(a_static_linux_program_runs_to_its_exit),
+        cmocka_unit_test(a_program_gets_a_stack_or_keeps_its_own),
+        cmocka_unit_test(the_helpers_compute_what_the_host_does),
+        cmocka_unit_test(counters_count_their_reads),
+        cmocka_unit_test(compilers_traps_are_known),
+        cmocka_unit_test(an_it_block_can_be_stopped_and_skipped_in),
+        cmocka_unit_test(a_flip_lasts_and_a_glitch_does_not),
+        cmocka_unit_test(a_run_may_be_observed_cut_and_moved_to_another_core),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
