@@ -1,0 +1,96 @@
+/* host/score/ciphers/cipher.h: what is known of a cipher: its rounds, their inverses, and the
+ * faults that published attacks can use. Constant; threads may share it. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { CIPHER_BLOCK = 16, CIPHER_MOST_ATTACKS = 12 };
+
+typedef struct {
+    uint8_t bytes[CIPHER_BLOCK];
+} Block;
+
+/* The expanded key, in a layout of the cipher's own. */
+typedef struct {
+    uint8_t bytes[208];
+} Schedule;
+
+/* One kind of usable fault. Rounds count from 1. */
+typedef struct {
+    const char *name;
+    /* A fault in the state: the difference at the input of this round has this shape. */
+    int round;
+    bool (*fits)(const Block *difference);
+    /* Or, where fits is NULL: one wrong byte among these of the schedule, as it is expanded. */
+    size_t first_key_byte, key_bytes;
+} Attack;
+
+typedef struct {
+    size_t byte;
+    uint8_t difference; /* 0 for no fault */
+} KeyFault;
+
+typedef struct {
+    bool found;
+    Block key;
+    size_t ciphertexts; /* the faulty ones that it took */
+} Recovery;
+
+typedef struct {
+    const char *name, *standard;
+    Block key, plaintext, ciphertext; /* the standard's vector */
+    int rounds;
+    void (*expand)(Schedule *schedule, const Block *key, KeyFault fault);
+    /* Round 0 is the whitening before the first round, and the last has the whitening after it. */
+    void (*round)(Block *state, const Schedule *schedule, int round);
+    /* For the rounds that attacks use. */
+    void (*undo)(Block *state, const Schedule *schedule, int round);
+    /* Faults in the state come first, from the last round backwards. Up to a row with no name. */
+    Attack attacks[CIPHER_MOST_ATTACKS];
+    /* Finds the key from ciphertexts alone; the plaintext only confirms it. May be NULL. */
+    Recovery (*recover)(const Block *plaintext, const Block *correct, const Block *faulty,
+                        size_t count);
+} Cipher;
+
+extern const Cipher cipher_aes128, cipher_camellia128, cipher_clefia128;
+
+#define CIPHER_NAMES "aes128, camellia128 or clefia128"
+
+const Cipher *cipher_find(const char *name); /* NULL if there is none */
+Block cipher_encrypt(const Cipher *cipher, const Block *plaintext, const Block *key,
+                     KeyFault fault);
+
+static inline void cipher_add(uint8_t *to, const uint8_t *from, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        to[i] ^= from[i];
+    }
+}
+
+/* In GF(2^8); the polynomial has its bit 8. */
+static inline uint8_t cipher_multiply(uint8_t a, uint8_t b, unsigned polynomial)
+{
+    unsigned product = 0;
+    for (unsigned power = a; b; b >>= 1, power = power << 1 ^ (power >> 7) * polynomial) {
+        product ^= (b & 1U) * power;
+    }
+    return (uint8_t)product;
+}
+
+/* Bit n: byte n is not zero. */
+static inline unsigned cipher_active_bytes(const Block *difference)
+{
+    unsigned active = 0;
+    for (unsigned i = 0; i < CIPHER_BLOCK; i++) {
+        active |= (unsigned)(difference->bytes[i] != 0) << i;
+    }
+    return active;
+}
+
+/* Whether just one byte is active, and that among these. */
+static inline bool cipher_one_byte_of(const Block *difference, unsigned allowed)
+{
+    const unsigned active = cipher_active_bytes(difference);
+    return (active & allowed) && !(active & (active - 1));
+}
