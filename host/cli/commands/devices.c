@@ -1,0 +1,32 @@
+#include "host/cli/options.h"
+#include "host/score/solver.h"
+
+static const Option table[] = {{0}};
+
+static bool run(const Options *options, Error *err)
+{
+    (void)options, (void)err;
+    DeviceList list = device_list();
+    for (size_t i = 0; i < list.count; i++) {
+        const DeviceInfo *info = &list.items[i];
+        Solver solver = {0};
+        Error why;
+        const bool works = solver_open_device(&solver, info, &why);
+        printf("%-4zu  %s, %s (%s), %u compute units, %.1f GiB: %s\n", i, info->kind, info->name,
+               info->platform, info->units, (double)info->memory / (1 << 30),
+               works ? "self-test passed" : why.what);
+        solver_close(&solver);
+    }
+    printf("none  plain C%s\n",
+           list.count ? "" : "; no OpenCL device was found (pocl-opencl-icd installs one)");
+    ARRAY_FREE(&list);
+    return true;
+}
+
+const Command command_devices = {
+    .name = "devices",
+    .usage = "",
+    .summary = "List and test the OpenCL devices; score takes the first that works.",
+    .options = table,
+    .run = run,
+};
