@@ -166,7 +166,7 @@ static void included_files_are_listed_and_find_their_raw_files(void **state)
     assert_memory_equal(image_bytes(image, 0x1000, 3), "own", 3);
     assert_memory_equal(image_bytes(image, 0x2000, 3), "top", 3);
     assert_contains(map_of(config), "a 00001000+400 rwx\nb 00002000+400 r--\n");
-    assert_int_equal(config_file_count(config), 2);
+    assert_int_equal(config_file_count(config), 4);
     assert_string_equal(config_file(config, 1), scratch_path("chip/otp.yml"));
 }
 

@@ -4,7 +4,8 @@
 
 #include "tests/support/assemble.h"
 #include "tests/support/expect.h"
-#include "tests/support/scratch.h"
+#include "tests/support/generate.h"
+#include "tests/support/inputs.h"
 
 #define ALIASES                                                                                    \
     "memory_map:\n"                                                                                \
@@ -50,13 +51,14 @@ static void assert_writes(const Program *program, const char *wanted)
     free(text);
 }
 
-static void assert_engines_agree(Program *program)
+/* Frees the program, and returns the steps made in lanes. */
+static uint64_t compare_engines(Program *program, uint64_t most_sites)
 {
     const uint32_t memory_models = 1 << MODEL_FETCH | 1 << MODEL_LOAD;
     EngineWork work = {0};
     for (int transient = 0; transient <= 1; transient++) {
         const SiteScope scope = {.models = transient ? memory_models : ALL_MODELS, .bits = 1};
-        SiteList sites = program_sites_in(program, &scope, transient, UINT64_MAX, 0);
+        SiteList sites = program_sites_in(program, &scope, transient, most_sites, 0);
         Outcome *wanted = program_outcomes(program, ENGINE_UNICORN, &sites);
         for (EngineKind kind = ENGINE_PLAIN; kind < ENGINE_KINDS; kind++) {
             Outcome *got = program_run(program, kind, &sites, &work);
@@ -66,8 +68,13 @@ static void assert_engines_agree(Program *program)
         free(wanted);
         ARRAY_FREE(&sites);
     }
-    assert_true(work.lane_steps > 0);
     program_free(program);
+    return work.lane_steps;
+}
+
+static void assert_engines_agree(Program *program)
+{
+    assert_true(compare_engines(program, UINT64_MAX) > 0);
 }
 
 static void assert_reference_fails(const char *text, const char *config, const char *cause)
@@ -147,10 +154,10 @@ static void the_bit_band_reads_and_writes_single_bits(void **state)
 static void frames_may_stray_into_the_bit_band(void **state)
 {
     (void)state;
-    assert_engines_agree(
-        load(OPENING "ldr r0, =0x20000100; mov sp, r0; mov r0, r4; svc #0;"
-                     "svcall: ldr r0, =0x20000004; ldr r0, [r0]; str r0, [r7];" CLOSING,
-             CPU_CORTEX_M3, BIT_BANDING, NULL));
+    assert_engines_agree(load(OPENING
+                              "ldr r0, =0x20000100; mov sp, r0; mov r0, r4; svc #0;"
+                              "svcall: ldr r0, =0x20000004; ldr r0, [r0]; str r0, [r7];" CLOSING,
+                              CPU_CORTEX_M3, BIT_BANDING, NULL));
 }
 
 #define BUFFER_USER                                                                                \
@@ -186,10 +193,10 @@ static void a_buffer_may_only_receive_or_only_send(void **state)
 static void a_frame_may_lie_across_a_buffer(void **state)
 {
     (void)state;
-    Program *program = load(VARIABLES OPENING "ldr r0, =0x20000028; mov sp, r0; mov r1, r4; svc #0;"
-                                              "str r0, [r7]; str r1, [r7];" CLOSING
-                                              "svcall: back: bx lr;",
-                            CPU_CORTEX_M3, BUFFER("r--"), "read,dma+3,4,9\n");
+    Program *program =
+        load(VARIABLES OPENING "ldr r0, =0x20000028; mov sp, r0; mov r1, r4; svc #0;"
+                               "str r0, [r7]; str r1, [r7];" CLOSING "svcall: back: bx lr;",
+             CPU_CORTEX_M3, BUFFER("r--"), "read,dma+3,4,9\n");
     assert_writes(program, "9 12345678");
     expect_outcome(program, (Choice){"back", 0, "after", .transient = true}, VERDICT_CORRUPT,
                    FLAG_WRITE);
@@ -203,7 +210,8 @@ static void code_runs_in_ram_with_or_without_a_buffer_beside_it(void **state)
     static const char TEXT[] = VARIABLES OPENING
         "adr r0, 2f; ldr r1, =0x200003f8; ldm r0, {r2, r3, r5, r6}; stm r1, {r2, r3, r5, r6};"
         "adds r5, r1, #1; blx r5; movs r0, #5; strb r0, [r1]; blx r5;" CLOSING
-        ".balign 4; 2: movs r0, #3; cmp r0, #3; it eq; addeq.w r0, r4, r0; str r0, [r7]; bx lr; nop;";
+        ".balign 4; 2: movs r0, #3; cmp r0, #3; it eq; addeq.w r0, r4, r0; str r0, [r7]; bx lr; "
+        "nop;";
     const char *const configs[] = {
         NULL, BUFFER("rw-"),
         "memory_map: {mmio_dma: {base_addr: 0x20000500, size: 1, overlay: true}}"};
@@ -212,6 +220,40 @@ static void code_runs_in_ram_with_or_without_a_buffer_beside_it(void **state)
         assert_writes(program, "1234567b 5");
         assert_engines_agree(program);
     }
+}
+
+/* A buffer that sends, among the variables or in the stack, leaves the program's case valid. Wild
+ * pointers find the views. Fails where the new writes keep the program from idling. */
+static bool add_detours(Program *program, uint32_t seed)
+{
+    const uint32_t address = (seed % 2 ? ASSEMBLED_STACK_TOP - 64 : ASSEMBLED_RAM) + seed % 48;
+    ARRAY_PUSH(&program->image->hooks.buffers,
+               (Hook){.address = address, .size = 1 + seed % 13, .takes_writes = true});
+    const Config *config = inputs_config(ALIASES BIT_BANDING);
+    ARRAY_FREE(&program->map);
+    Error err;
+    assert_true(map_build(&program->map, (const Image *[]){program->image}, 1, config, &err));
+    const Limits limits = program->reference.limits;
+    reference_free(&program->reference);
+    return reference_record(&program->reference, &program->firmware, &program->rows, limits, &err);
+}
+
+/* With FLIPMETER_SEEDS, that many programs and all their flips. */
+static void generated_programs_agree_among_detours(void **state)
+{
+    (void)state;
+    const char *wanted = getenv("FLIPMETER_SEEDS");
+    const uint32_t seeds = wanted ? (uint32_t)strtoul(wanted, NULL, 0) : 8;
+    uint64_t lane_steps = 0;
+    for (uint32_t seed = 0; seed < seeds; seed++) {
+        Program *program = generate_program(seed & 2 ? STYLE_DENSE : STYLE_MIXED, seed, NULL);
+        if (add_detours(program, seed)) {
+            lane_steps += compare_engines(program, wanted ? UINT64_MAX : 4000);
+        } else {
+            program_free(program);
+        }
+    }
+    assert_true(lane_steps > 0);
 }
 
 #define SHOW(offset) "ldr r0, [r6, #" #offset "]; str r0, [r7];"
@@ -233,9 +275,9 @@ static void the_mpu_keeps_its_regions_and_protects_nothing(void **state)
 static void a_cortex_m7_has_caches_and_tightly_coupled_memory(void **state)
 {
     (void)state;
-    static const char TEXT[] = OPENING
-        "ldr r6, =0xe000ed00;" SHOW(0x78) SHOW(0x80) SHOW(0x90)   /* CLIDR, CCSIDR, MPU_TYPE */
-        "movs r0, #1; str r0, [r6, #0x84];" SHOW(0x80)            /* the code's cache */
+    static const char TEXT[] = OPENING "ldr r6, =0xe000ed00;" SHOW(0x78) SHOW(0x80)
+        SHOW(0x90)                                                 /* CLIDR, CCSIDR, MPU_TYPE */
+        "movs r0, #1; str r0, [r6, #0x84];" SHOW(0x80)             /* the code's cache */
         "str r4, [r6, #0x260]; movs r0, #7; str r0, [r6, #0x294];" /* DCISW, DTCMCR */
         SHOW(0x294) "str r4, [r7];" CLOSING;
     Program *program = load(TEXT, CPU_CORTEX_M7, NULL, NULL);
@@ -287,6 +329,7 @@ int main(void)
         cmocka_unit_test(a_buffer_may_only_receive_or_only_send),
         cmocka_unit_test(a_frame_may_lie_across_a_buffer),
         cmocka_unit_test(code_runs_in_ram_with_or_without_a_buffer_beside_it),
+        cmocka_unit_test(generated_programs_agree_among_detours),
         cmocka_unit_test(the_mpu_keeps_its_regions_and_protects_nothing),
         cmocka_unit_test(a_cortex_m7_has_caches_and_tightly_coupled_memory),
         cmocka_unit_test(priorities_have_the_configs_bits),

@@ -11,7 +11,7 @@ void config_free(Config *config); /* accepts NULL */
 /* Accepts NULL, and never returns it. The result lives as long as the config. */
 const Hints *config_hints(const Config *config);
 
-/* The config's own file, and then those that it includes. */
+/* The config's own file, then those that it includes, then those that give a region its size. */
 size_t config_file_count(const Config *config);
 const char *config_file(const Config *config, size_t index);
 

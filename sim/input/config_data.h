@@ -11,7 +11,7 @@ typedef struct {
 typedef struct {
     char *name;
     char *where; /* "file:line", for messages */
-    char *file; /* a path or pattern from the working folder, or NULL */
+    char *file;  /* a path or pattern from the working folder, or NULL */
     Setting base, size, file_offset, file_size, load_offset, ivt_offset;
     bool is_entry, overlay;
     RegionKind kind;
@@ -26,7 +26,7 @@ typedef struct {
 
 struct Config {
     const char *path;
-    Paths files; /* its own, then those that it includes */
+    Paths files; /* as config_file gives them */
     ARRAY(ConfigRegion) regions;
     ARRAY(ConfigSymbol) symbols;
     char *entry_point, *initial_sp; /* numbers or symbols, or NULL */

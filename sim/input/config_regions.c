@@ -72,7 +72,7 @@ static bool read_numbers(ConfigRegion *region, Node *entry, size_t count, Error 
 }
 
 /* As in Fuzzware, only a name with ./ starts from an included file's own folder. */
-static bool read_file(const Config *config, ConfigRegion *region, Node *entry, Error *err)
+static bool read_file(Config *config, ConfigRegion *region, Node *entry, Error *err)
 {
     const Node *name = tree_get(entry, "file");
     if (!name) {
@@ -93,7 +93,9 @@ static bool read_file(const Config *config, ConfigRegion *region, Node *entry, E
     const bool was_read = bytes != NULL;
     region->size.value = size;
     free(bytes);
-    free(path);
+    if (path) {
+        ARRAY_PUSH(&config->files, path);
+    }
     return was_read;
 }
 

@@ -227,7 +227,7 @@ bool image_resolve(const Image *image, const char *text, uint64_t *address, uint
     if (!symbols_resolve(image, text, address, &symbol, err)) {
         return false;
     }
-    if (*address >= LAYOUT_END) {
+    if (*address >= LAYOUT_END && image->target == TARGET_CORTEX_M) {
         return error_set(err, ERR_INPUT, "addresses end at 0xffffffff",
                          "'%.200s' does not fit in 32 bits", text);
     }
