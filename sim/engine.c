@@ -1,6 +1,7 @@
 #include "sim/engine.h"
 
 #include "sim/judge.h"
+#include "sim/portable/injector.h"
 #include "sim/sweep/sweep.h"
 #include "sim/thumb/quick.h"
 #include "sim/unicorn/adapter.h"
@@ -11,6 +12,9 @@ struct Engine {
 
     Sweep *sweep;
     Timeline *timeline; /* only the first engine has it */
+
+    Injector *injector;   /* instead of all else, on the targets other than Cortex-M */
+    Landmarks *landmarks; /* only the first engine has them */
 
     /* The engines that restore, flip and run on. */
     Machine machine;
@@ -40,8 +44,22 @@ static Engine *make(const Reference *reference, EngineKind kind, const Timeline 
     return engine;
 }
 
+static Engine *make_portable(const Reference *reference, const Landmarks *landmarks)
+{
+    Engine *engine = alloc_zeroed(1, sizeof *engine);
+    engine->reference = reference;
+    engine->injector = injector_new(reference, landmarks);
+    return engine;
+}
+
 Engine *engine_new(const Reference *reference, EngineKind kind)
 {
+    if (reference->firmware->board) {
+        Landmarks *landmarks = kind == ENGINE_UNICORN ? NULL : landmarks_record(reference);
+        Engine *engine = make_portable(reference, landmarks);
+        engine->landmarks = landmarks;
+        return engine;
+    }
     Timeline *timeline = kind >= ENGINE_DIFFERENCE ? timeline_record(reference) : NULL;
     Engine *engine = make(reference, kind, timeline);
     engine->timeline = timeline;
@@ -50,12 +68,15 @@ Engine *engine_new(const Reference *reference, EngineKind kind)
 
 Engine *engine_clone(const Engine *first)
 {
-    return make(first->reference, first->kind, first->timeline);
+    return first->injector ? make_portable(first->reference, first->landmarks)
+                           : make(first->reference, first->kind, first->timeline);
 }
 
 void engine_free(Engine *engine)
 {
     if (engine) {
+        injector_free(engine->injector);
+        landmarks_free(engine->landmarks);
         sweep_free(engine->sweep);
         timeline_free(engine->timeline);
         unicorn_free(engine->unicorn);
@@ -108,6 +129,9 @@ bool engine_run(Engine *engine, const Site *sites, size_t count, Outcome *outcom
 bool engine_run_yielding(Engine *engine, const Site *sites, size_t count, Outcome *outcomes,
                          const Yield *yield, Error *err)
 {
+    if (engine->injector) {
+        return injector_run(engine->injector, sites, count, outcomes, yield, err);
+    }
     Machine *m = &engine->machine;
     machine_restore(m, &engine->reset);
     for (size_t i = 0; i < count; i++) {
@@ -131,6 +155,9 @@ bool engine_run_yielding(Engine *engine, const Site *sites, size_t count, Outcom
 
 EngineWork engine_take_work(Engine *engine)
 {
+    if (engine->injector) {
+        return injector_take_work(engine->injector);
+    }
     const EngineWork work =
         engine->sweep ? sweep_take_work(engine->sweep) : (EngineWork){.steps = engine->steps};
     engine->steps = 0;

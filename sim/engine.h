@@ -3,6 +3,8 @@
 #pragma once
 #include "sim/reference.h"
 
+/* On the targets other than Cortex-M, all kinds after the first are one: snapshots and rejoining.
+ */
 typedef enum {
     ENGINE_UNICORN, /* restore, flip, run on: the reference and the baseline */
     ENGINE_PLAIN,   /* the same on our interpreter, one general step at a time */

@@ -104,26 +104,33 @@ static Verdict verdict_of(Stop stop)
     }
 }
 
-Outcome judge_outcome(const Machine *m)
+Outcome judge_ending(const Reference *reference, const Ending *ending)
 {
-    const Reference *reference = m->context;
-    const State *state = &m->state;
-    const bool is_ordinary = state->stop == reference->end;
-    Outcome outcome = state->outcome;
-    if (state->steps != reference->steps) {
+    const bool is_ordinary = ending->stop == reference->end;
+    Outcome outcome = ending->so_far;
+    if (ending->steps != reference->steps) {
         outcome.flags |= FLAG_PATH;
     }
-    if (state->reads != reference->reads.count) {
+    if (ending->reads != reference->reads.count) {
         outcome.flags |= FLAG_READ;
     }
-    if (state->writes != reference->writes.count ||
-        (reference->outputs.count && !(is_ordinary && outputs_match(m, reference)))) {
+    if (ending->writes != reference->writes.count ||
+        (reference->outputs.count && !(is_ordinary && ending->outputs_match))) {
         outcome.flags |= FLAG_WRITE;
     }
     if (outcome.verdict == VERDICT_MASKED && !is_ordinary) {
-        outcome.verdict = (uint8_t)verdict_of(state->stop);
+        outcome.verdict = (uint8_t)verdict_of(ending->stop);
     } else if (outcome.flags & FLAG_WRITE) {
         outcome.verdict = VERDICT_CORRUPT;
     }
     return outcome;
+}
+
+Outcome judge_outcome(const Machine *m)
+{
+    const Reference *reference = m->context;
+    const State *state = &m->state;
+    const bool match = state->stop == reference->end && outputs_match(m, reference);
+    return judge_ending(reference, &(Ending){state->stop, state->outcome, state->steps,
+                                             state->reads, state->writes, match});
 }

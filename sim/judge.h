@@ -21,5 +21,15 @@ static inline uint64_t judge_read_limit(const Reference *reference, uint32_t wri
                                     : UINT64_MAX;
 }
 
+/* A faulty run that has stopped, on any target. */
+typedef struct {
+    Stop stop;
+    Outcome so_far;
+    uint64_t steps;
+    uint32_t reads, writes;
+    bool outputs_match; /* asked only at an ordinary end */
+} Ending;
+
+Outcome judge_ending(const Reference *reference, const Ending *ending);
 /* The machine has stopped. */
 Outcome judge_outcome(const Machine *m);

@@ -17,7 +17,7 @@ void machine_init(Machine *m, const Firmware *firmware, const Outside *outside, 
     };
     memory_init(&m->memory, firmware->map, firmware->image);
     ARRAY_EACH (mark, &firmware->marks) {
-        machine_mark(m, mark->address, mark->mark);
+        machine_mark(m, (uint32_t)mark->address, mark->mark);
     }
     Cpu *cpu = &m->state.cpu;
     cpu->r[REG_SP] = firmware->image->initial_sp & ~3U;

@@ -1,6 +1,7 @@
 /* sim/machine.h: one Cortex-M machine, and the rules of a step that every engine shares.
  * One thread uses one Machine. */
 #pragma once
+#include "sim/cores/board.h"
 #include "sim/flip.h"
 #include "sim/idle.h"
 #include "sim/memory.h"
@@ -15,7 +16,7 @@ enum {
 };
 
 typedef struct {
-    uint32_t address;
+    uint64_t address;
     uint8_t mark;
 } AddressMark;
 
@@ -23,10 +24,11 @@ typedef struct {
 typedef struct {
     const Image *image;
     const MemoryMap *map;
+    const Board *board; /* NULL on Cortex-M; no other target has a Machine */
     CpuModel cpu;
     ARRAY(AddressMark) marks;
     ARRAY(Span) outputs;
-    uint32_t start; /* where sites begin */
+    uint64_t start; /* where sites begin */
 } Firmware;
 
 typedef struct Machine Machine;

@@ -1,6 +1,7 @@
 #include "sim/reference.h"
 
 #include "sim/feed.h"
+#include "sim/portable/record.h"
 #include "sim/reference_errors.h"
 
 typedef struct {
@@ -141,6 +142,9 @@ bool reference_record(Reference *reference, const Firmware *firmware, const Case
     static const Outside outside = {record_read, record_write, record_idle, record_suspect};
     *reference = (Reference){.firmware = firmware, .rows = rows, .limits = limits};
     ARRAY_PUSH(&reference->longest_quiet, 0);
+    if (firmware->board) {
+        return portable_record(reference, err);
+    }
     Recorder recorder = {reference, 0};
     Machine m;
     machine_init(&m, firmware, &outside, &recorder);
@@ -156,6 +160,7 @@ bool reference_record(Reference *reference, const Firmware *firmware, const Case
 void reference_free(Reference *reference)
 {
     ARRAY_FREE(&reference->path);
+    ARRAY_FREE(&reference->wide_path);
     ARRAY_FREE(&reference->reads);
     ARRAY_FREE(&reference->writes);
     ARRAY_FREE(&reference->longest_quiet);

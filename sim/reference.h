@@ -30,7 +30,9 @@ typedef struct {
     Stop end;
     uint32_t steps, start_step;
     uint32_t rows_used;
-    Words path; /* each step's address, then PATH_PADDING odd ones, which match no step */
+    Words path; /* Cortex-M: each step's address, then PATH_PADDING odd ones, which match no step */
+    ARRAY(uint64_t) wide_path; /* the other targets */
+    uint64_t written_bytes;    /* likewise, in whole pages */
     ARRAY(Transfer) reads, writes;
     Words longest_quiet; /* steps without MMIO after 0, 1, ... all of the writes */
     ARRAY(uint8_t) outputs;
@@ -53,7 +55,8 @@ void reference_reserve_outputs(Reference *reference);
 
 static inline uint64_t reference_pc(const Reference *reference, uint32_t step)
 {
-    return reference->path.items[step];
+    return reference->firmware->board ? reference->wide_path.items[step]
+                                      : reference->path.items[step];
 }
 
 bool words_contain(const Words *words, uint32_t word);

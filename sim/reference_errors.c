@@ -4,7 +4,7 @@
 
 #include "sim/bus.h"
 
-static Place place(const Reference *reference, uint32_t address)
+static Place place(const Reference *reference, uint64_t address)
 {
     return image_place(reference->firmware->image, address);
 }

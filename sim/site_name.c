@@ -19,11 +19,11 @@ static const char *const thumb_registers[CPU_WORDS] = {
 
 const char *site_register_name(const Reference *reference, Flip flip)
 {
-    (void)reference;
+    const Board *board = reference->firmware->board;
     if (flip.kind != FLIP_REGISTER) {
         return flip.kind == FLIP_PC ? "pc" : NULL;
     }
-    return thumb_registers[flip_register(&flip)];
+    return (board ? board->target->register_names : thumb_registers)[flip_register(&flip)];
 }
 
 SiteParts site_parts(const Reference *reference, const Sites *sites, const Site *site)

@@ -1,11 +1,12 @@
 #include "sim/sites.h"
 
 #include "base/random.h"
+#include "sim/portable/survey.h"
 #include "sim/thumb/survey.h"
 
 void sites_find_in(Sites *sites, const Reference *reference, const SiteScope *scope)
 {
-    thumb_survey(sites, reference, scope);
+    (reference->firmware->board ? portable_survey : thumb_survey)(sites, reference, scope);
 }
 
 void sites_find(Sites *sites, const Reference *reference, uint32_t models)

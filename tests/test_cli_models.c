@@ -118,6 +118,15 @@ static void a_probe_keeps_each_faulty_output(void **state)
     }
     assert_int_equal(probe.path.items[10], ASSEMBLED_CODE + 16);
     probe_free(&probe);
+
+    /* The first round's adds becomes adds r1, r1, r3, and r3 is 0. */
+    const ProbeSettings lasting = {settings.path,    NULL,         "done",         "total",
+                                   1 << MODEL_FETCH, .threads = 2, .lasting = true};
+    assert_true(probe_run(&probe, &lasting, &err));
+    const ProbeFlip *flip = &probe.flips.items[32 + 16 + 32 + 16 + 6];
+    assert_true(flip->site.step == 4 && flip->site.flip.bit == 6 && !flip->site.flip.transient);
+    assert_int_equal(flip->outcome.verdict, VERDICT_CORRUPT);
+    probe_free(&probe);
 }
 
 int main(void)

@@ -11,8 +11,14 @@ const char *firmware_cpu_name(CpuModel cpu)
     return names[cpu];
 }
 
+/* Only x86-64 has instructions at odd addresses. */
+static uint64_t without_thumb_bit(const Image *image, uint64_t address)
+{
+    return image->target == TARGET_X86_64 ? address : address & ~UINT64_C(1);
+}
+
 bool firmware_find_code(const Firmware *firmware, const char *option, const char *text,
-                        uint32_t *address, Error *err)
+                        uint64_t *address, Error *err)
 {
     uint64_t found;
     if (!image_resolve(firmware->image, text, &found, NULL, err)) {
@@ -27,14 +33,14 @@ bool firmware_find_code(const Firmware *firmware, const char *option, const char
                          is_variable ? "a variable" : "outside executable memory",
                          firmware->image->path);
     }
-    *address = (uint32_t)found & ~1U;
+    *address = without_thumb_bit(firmware->image, found);
     return true;
 }
 
 static bool add_mark(Firmware *firmware, const char *option, const char *text, uint8_t mark,
                      Error *err)
 {
-    uint32_t address = 0;
+    uint64_t address = 0;
     if (!firmware_find_code(firmware, option, text, &address, err)) {
         return false;
     }
@@ -60,7 +66,7 @@ static bool add_detectors(Firmware *firmware, const Texts *detect, Error *err)
     if (detect->count == 0) {
         ARRAY_EACH (symbol, &firmware->image->symbols) {
             if (is_usual_detector(symbol->name)) {
-                ARRAY_PUSH(&firmware->marks, (AddressMark){(uint32_t)symbol->address, MARK_DETECT});
+                ARRAY_PUSH(&firmware->marks, (AddressMark){symbol->address, MARK_DETECT});
             }
         }
     }
@@ -97,9 +103,10 @@ static bool set_start(Firmware *firmware, const char *text, Error *err)
     if (text) {
         return firmware_find_code(firmware, "--start", text, &firmware->start, err);
     }
-    const Symbol *main_symbol = image_find_symbol(firmware->image, "main");
-    firmware->start =
-        (main_symbol ? (uint32_t)main_symbol->address : firmware->image->reset_vector) & ~1U;
+    const Image *image = firmware->image;
+    const Symbol *main_symbol = image_find_symbol(image, "main");
+    const uint64_t entry = firmware->board ? image->executable.entry : image->reset_vector;
+    firmware->start = without_thumb_bit(image, main_symbol ? main_symbol->address : entry);
     return true;
 }
 

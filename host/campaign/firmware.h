@@ -9,7 +9,7 @@ void firmware_free(Firmware *firmware);
 
 /* The address of the instruction that `text` names. `option` is for messages. */
 bool firmware_find_code(const Firmware *firmware, const char *option, const char *text,
-                        uint32_t *address, Error *err);
+                        uint64_t *address, Error *err);
 
 /* Whether a config's trigger is at the address. `exception` gets the one that it raises: 0 for any,
  * and where several triggers there differ. */

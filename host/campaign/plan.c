@@ -2,8 +2,24 @@
 
 #include "host/campaign/firmware.h"
 #include "host/campaign/scope.h"
+#include "sim/portable/setup.h"
 
-static bool load_images(Plan *plan, Error *err)
+static bool check_options_for(const Image *image, const CampaignSettings *settings, Error *err)
+{
+    const char *option = settings->cases.count          ? "--case"
+                         : settings->config             ? "--config"
+                         : settings->idle.count         ? "--idle"
+                         : settings->cpu != CPU_UNKNOWN ? "--cpu"
+                                                        : NULL;
+    return image->target == TARGET_CORTEX_M || !option ||
+           error_set(err, ERR_INPUT,
+                     "leave it out: peripherals and interrupts are Cortex-M only, and other "
+                     "programs run from their entry to --end, and are judged by --output",
+                     "%s is only for Cortex-M, and %s is for %s", option, image->path,
+                     target_get(image->target)->title);
+}
+
+static bool load_images(Plan *plan, const CampaignSettings *settings, Error *err)
 {
     if (plan->sources.config) {
         plan->config = config_load(plan->sources.config, err);
@@ -12,14 +28,15 @@ static bool load_images(Plan *plan, Error *err)
         }
     }
     ARRAY_EACH (source, &plan->sources.flavors) {
-        Image *image = image_load(source->path, plan->config, err);
+        Image *image = image_load_any(source->path, plan->config, err);
         if (!image) {
             return false;
         }
         ARRAY_PUSH(&plan->images, image);
     }
-    return map_build(&plan->map, (const Image *const *)plan->images.items, plan->images.count,
-                     plan->config, err);
+    return check_options_for(plan->images.items[0], settings, err) &&
+           portable_build_map(&plan->map, &plan->board, (const Image *const *)plan->images.items,
+                              plan->images.count, plan->config, err);
 }
 
 /* One core for all, or an encoding could be undefined in one flavor only. */
@@ -35,12 +52,13 @@ static CpuModel highest_cpu(const Plan *plan)
 
 static bool load_flavor(Plan *plan, size_t index, const CampaignSettings *settings, Error *err)
 {
-    ARRAY_PUSH(
-        &plan->flavors,
-        (Flavor){
-            .name = plan->sources.flavors.items[index].name,
-            .firmware = {.image = plan->images.items[index], .map = &plan->map, .cpu = plan->cpu},
-        });
+    ARRAY_PUSH(&plan->flavors, (Flavor){
+                                   .name = plan->sources.flavors.items[index].name,
+                                   .firmware = {.image = plan->images.items[index],
+                                                .map = &plan->map,
+                                                .board = plan->board.target ? &plan->board : NULL,
+                                                .cpu = plan->cpu},
+                               });
     Flavor *flavor = &plan->flavors.items[index];
     if (!firmware_set_up(&flavor->firmware, settings, err) ||
         !scope_resolve(&flavor->scope, flavor->firmware.image, settings, err)) {
@@ -59,7 +77,7 @@ static bool load_flavor(Plan *plan, size_t index, const CampaignSettings *settin
 static bool check_detector(const Plan *plan, const char *text, Error *err)
 {
     ARRAY_EACH (flavor, &plan->flavors) {
-        uint32_t address;
+        uint64_t address;
         if (firmware_find_code(&flavor->firmware, "--detect", text, &address, err)) {
             return true;
         }
@@ -81,7 +99,7 @@ static bool check_excluded(const Plan *plan, const char *text, Error *err)
 bool plan_load(Plan *plan, const CampaignSettings *settings, Error *err)
 {
     *plan = (Plan){0};
-    if (!sources_find(&plan->sources, settings, err) || !load_images(plan, err)) {
+    if (!sources_find(&plan->sources, settings, err) || !load_images(plan, settings, err)) {
         return false;
     }
     plan->cpu = settings->cpu == CPU_UNKNOWN ? highest_cpu(plan) : settings->cpu;
@@ -115,6 +133,7 @@ void plan_free(Plan *plan)
     }
     ARRAY_FREE(&plan->flavors);
     ARRAY_FREE(&plan->map);
+    board_free(&plan->board);
     ARRAY_EACH (image, &plan->images) {
         image_free(*image);
     }

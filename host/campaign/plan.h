@@ -17,6 +17,7 @@ typedef struct {
     Config *config;
     ARRAY(Image *) images;
     MemoryMap map;
+    Board board; /* zeroed on Cortex-M */
     CpuModel cpu;
     ARRAY(Flavor) flavors;
 } Plan;

@@ -2,19 +2,27 @@
 
 #include "host/campaign/firmware.h"
 #include "host/campaign/workers.h"
+#include "sim/portable/setup.h"
 
-/* Transient flips are chunked by step, so a batch's sites are neighbours among the chosen. */
+static void keep_flip(Probe *probe, const Batch *batch, size_t from, uint64_t to)
+{
+    const size_t size = probe->expected.count;
+    ProbeFlip *flip = &probe->flips.items[to];
+    *flip = (ProbeFlip){batch->sites[from], batch->outcomes[from], NULL};
+    if (batch->job->wants_yield && batch->yield.ended[from]) {
+        flip->output = memcpy(probe->outputs + to * size, batch->yield.bytes + from * size, size);
+    }
+}
+
 static bool keep_batch(void *context, const Batch *batch, Error *err)
 {
     (void)err;
-    Probe *probe = context;
-    const size_t size = probe->expected.count;
-    const uint64_t first = batch->job->sites->uses.items[batch->chunk->uses.items[0]].first;
-    for (size_t i = 0; i < batch->chunk->site_count; i++) {
-        uint8_t *output = probe->outputs + (first + i) * size;
-        memcpy(output, batch->yield.bytes + i * size, size);
-        probe->flips.items[first + i] =
-            (ProbeFlip){batch->sites[i], batch->outcomes[i], batch->yield.ended[i] ? output : NULL};
+    size_t next = 0;
+    ARRAY_EACH (index, &batch->chunk->uses) {
+        const Use *use = &batch->job->sites->uses.items[*index];
+        for (uint32_t bits = chunk_bits(batch->chunk, use); bits; bits &= bits - 1) {
+            keep_flip(context, batch, next++, use_site_index(use, (uint32_t)__builtin_ctz(bits)));
+        }
     }
     return true;
 }
@@ -38,10 +46,10 @@ static bool run_flips(Probe *probe, const Reference *reference, const ProbeSetti
     probe->outputs = alloc_zeroed(sites.chosen + 1, probe->expected.count);
     const Job job = {.reference = reference,
                      .sites = &sites,
-                     .transient = true,
-                     .engine = ENGINE_QUICK,
+                     .transient = !settings->lasting,
+                     .engine = settings->lasting ? ENGINE_FASTEST : ENGINE_QUICK,
                      .threads = settings->threads,
-                     .wants_yield = true};
+                     .wants_yield = !settings->lasting};
     const bool ran = workers_run(&job, keep_batch, probe, err);
     sites_free(&sites);
     return ran;
@@ -50,7 +58,7 @@ static bool run_flips(Probe *probe, const Reference *reference, const ProbeSetti
 bool probe_run(Probe *probe, const ProbeSettings *settings, Error *err)
 {
     *probe = (Probe){0};
-    Image *image = image_load(settings->path, NULL, err);
+    Image *image = image_load_any(settings->path, NULL, err);
     if (!image) {
         return false;
     }
@@ -59,16 +67,20 @@ bool probe_run(Probe *probe, const ProbeSettings *settings, Error *err)
         .start = settings->start, .end = settings->end, .outputs = {&output, 1, 1}};
     const Case no_rows = {0};
     MemoryMap map = {0};
-    Firmware firmware = {
-        .image = image, .map = &map, .cpu = image->cpu == CPU_UNKNOWN ? CPU_CORTEX_M4 : image->cpu};
+    Board board = {0};
+    Firmware firmware = {.image = image,
+                         .map = &map,
+                         .board = image->target == TARGET_CORTEX_M ? NULL : &board,
+                         .cpu = image->cpu == CPU_UNKNOWN ? CPU_CORTEX_M4 : image->cpu};
     Reference reference = {0};
-    const bool ran = map_build(&map, (const Image *const *)&image, 1, NULL, err) &&
+    const bool ran = portable_build_map(&map, &board, (const Image *const *)&image, 1, NULL, err) &&
                      firmware_set_up(&firmware, &places, err) &&
                      reference_record(&reference, &firmware, &no_rows, LIMITS_DEFAULT, err) &&
                      run_flips(probe, &reference, settings, err);
     reference_free(&reference);
     firmware_free(&firmware);
     ARRAY_FREE(&map);
+    board_free(&board);
     image_free(image);
     return ran;
 }

@@ -1,4 +1,4 @@
-/* host/campaign/probe.h: a campaign of transient single-bit faults on one computation, on any
+/* host/campaign/probe.h: a campaign of single-bit faults on one computation, on any
  * target, that keeps each faulty run's output in memory and writes no files. */
 #pragma once
 #include "base/array.h"
@@ -13,6 +13,7 @@ typedef struct {
     uint64_t sample;          /* 0: all sites */
     uint64_t seed;
     int threads;
+    bool lasting; /* flips of memory stay, and no output is kept; else they are transient */
 } ProbeSettings;
 
 typedef struct {

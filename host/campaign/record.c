@@ -21,7 +21,7 @@ bool record_campaign(Store **created, const Plan *plan, const CampaignSettings *
     const StoreSettings row = {
         .command = settings->command,
         .engine = settings->engine == ENGINE_UNICORN ? "unicorn" : "auto",
-        .cpu = firmware_cpu_name(plan->cpu),
+        .cpu = plan->board.target ? plan->board.target->name : firmware_cpu_name(plan->cpu),
         .models = settings->models,
         .transient = settings->transient,
         .sample = settings->sample,

@@ -49,7 +49,7 @@ static bool run_chunk(Worker *worker, Batch *batch, Error *err)
 
 bool workers_run(const Job *job, BatchHandler *handler, void *context, Error *err)
 {
-    Chunks chunks = chunks_split(job->sites, job->transient);
+    Chunks chunks = chunks_split(job->sites, job->transient || job->reference->firmware->board);
     atomic_bool failed = false;
     Engine *first = engine_new(job->reference, job->engine);
 #pragma omp parallel num_threads(job->threads)

@@ -4,9 +4,8 @@
  * accesses does the work. That logs each store for undoing at a fraction of the cost of Unicorn's
  * own, and leaves loads from memory on its fast path, which any ordinary memory hook would close.
  */
-#include <threads.h>
-
 #include "sim/bus.h"
+#include "sim/unicorn/creation.h"
 #include "sim/unicorn/internal.h"
 
 /* What a translated block takes of the code buffer besides its instructions, counted in them. */
@@ -152,21 +151,11 @@ static uc_err open_mapped(UnicornAdapter *adapter)
     return status;
 }
 
-/* Creating an engine writes Unicorn's globals. */
-static mtx_t creation_lock;
-static once_flag creation_lock_made = ONCE_FLAG_INIT;
-
-static void make_creation_lock(void)
-{
-    mtx_init(&creation_lock, mtx_plain);
-}
-
 bool unicorn_open(UnicornAdapter *adapter, uc_cb_hookcode_t on_code, Error *err)
 {
-    call_once(&creation_lock_made, make_creation_lock);
-    mtx_lock(&creation_lock);
+    unicorn_begin_creation();
     uc_err status = open_mapped(adapter);
-    mtx_unlock(&creation_lock);
+    unicorn_end_creation();
 
     const struct {
         int events;

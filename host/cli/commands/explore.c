@@ -30,7 +30,7 @@ static bool explore_firmware(const Firmware *firmware, const Options *options, E
     Words idle_functions = {0};
     ARRAY_EACH (mark, &firmware->marks) {
         if (mark->mark == MARK_IDLE_FUNCTION) {
-            ARRAY_PUSH(&idle_functions, mark->address);
+            ARRAY_PUSH(&idle_functions, (uint32_t)mark->address);
         }
     }
     const ExploreSettings settings = {

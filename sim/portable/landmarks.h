@@ -1,0 +1,42 @@
+/* sim/portable/landmarks.h: snapshots of a reference run at even distances, and what it does to
+ * memory between them. Immutable once recorded; threads may share it. The reference must outlive
+ * it. Landmark 0 is at the start, and interval n begins at landmark n. */
+#pragma once
+#include "sim/cores/core.h"
+#include "sim/reference.h"
+
+#define NO_LANDMARK UINT32_MAX
+
+typedef struct {
+    const Reference *reference;
+    uint32_t stride; /* in steps */
+    ARRAY(CoreSnapshot *) snapshots;
+    ARRAY(uint64_t) by_registers; /* sorted: a hash of the registers, and then the landmark */
+    ARRAY(uint64_t) accesses;     /* sorted: a byte, an interval, and whether it is read first */
+} Landmarks;
+
+Landmarks *landmarks_record(const Reference *reference);
+void landmarks_free(Landmarks *landmarks); /* accepts NULL */
+
+static inline uint64_t landmarks_step(const Landmarks *landmarks, uint32_t landmark)
+{
+    return landmarks->reference->start_step + (uint64_t)landmark * landmarks->stride;
+}
+
+/* The interval that holds the step, or else the last one. */
+static inline uint32_t landmarks_before(const Landmarks *landmarks, uint64_t step)
+{
+    return (uint32_t)MIN_OF((step - landmarks->reference->start_step) / landmarks->stride,
+                            landmarks->snapshots.count - 1);
+}
+
+/* A landmark that has the core's registers, if possible one near its step; or NO_LANDMARK. */
+uint32_t landmarks_match(const Landmarks *landmarks, Core *core);
+
+/* What the reference next does to a byte. Outputs are read in the last interval. */
+typedef struct {
+    uint32_t interval; /* NO_LANDMARK if it never touches it again */
+    bool is_read;      /* or fetched; else overwritten */
+} NextAccess;
+
+NextAccess landmarks_next_access(const Landmarks *landmarks, uint64_t address, uint32_t from);
