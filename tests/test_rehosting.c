@@ -189,6 +189,18 @@ static void a_buffer_may_only_receive_or_only_send(void **state)
     assert_engines_agree(program);
 }
 
+/* Unicorn would split the load into aligned words, and read all of the buffer. */
+static void a_load_may_cross_into_a_buffers_page(void **state)
+{
+    (void)state;
+    Program *program =
+        load(".bss; .space 0x400; dma: .space 7; .text;" OPENING
+             "ldr r2, =dma; str r4, [r2, #-4]; ldr r0, [r2, #-3]; str r0, [r7];" CLOSING,
+             CPU_CORTEX_M3, BUFFER("r--"), "read,dma,1,0xaa\n");
+    assert_writes(program, "aa123456");
+    assert_engines_agree(program);
+}
+
 /* The frame has 0x20000008 to 0x20000027, so the buffer holds r0. */
 static void a_frame_may_lie_across_a_buffer(void **state)
 {
@@ -327,6 +339,7 @@ int main(void)
         cmocka_unit_test(frames_may_stray_into_the_bit_band),
         cmocka_unit_test(a_buffer_is_mmio_and_its_neighbours_are_ram),
         cmocka_unit_test(a_buffer_may_only_receive_or_only_send),
+        cmocka_unit_test(a_load_may_cross_into_a_buffers_page),
         cmocka_unit_test(a_frame_may_lie_across_a_buffer),
         cmocka_unit_test(code_runs_in_ram_with_or_without_a_buffer_beside_it),
         cmocka_unit_test(generated_programs_agree_among_detours),
