@@ -59,3 +59,10 @@ static inline uint64_t effect_total(EffectCounts counts)
 {
     return counts.of[0] + counts.of[1] + counts.of[2] + counts.of[3];
 }
+
+static inline void effect_add(EffectCounts *sum, EffectCounts more)
+{
+    for (int effect = 0; effect < EFFECT_COUNT; effect++) {
+        sum->of[effect] += more.of[effect];
+    }
+}

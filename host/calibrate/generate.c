@@ -1,0 +1,72 @@
+#include "host/calibrate/generate.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "host/toolchain/embed.h"
+#include "host/toolchain/tool.h"
+
+EMBED_TEXT(CSMITH_HEADER, "host/calibrate/guest/csmith.h");
+
+static const char SAFE_MATH[] = "/usr/include/csmith/safe_math.h";
+
+/* Csmith writes this file where it finds none, and another thread might read half of it. */
+static const char PLATFORM[] = "integer size = 4\npointer size = 4\n";
+
+static bool put(const Toolchain *toolchain, const char *name, const char *text, Error *err)
+{
+    char *path = text_format("%s/%s", toolchain_folder(toolchain), name);
+    const bool written = file_write(path, text, strlen(text), err);
+    free(path);
+    return written;
+}
+
+bool generate_prepare(const Toolchain *toolchain, Error *err)
+{
+    if (access(SAFE_MATH, R_OK) != 0) {
+        return error_set(err, ERR_OTHER, "install Debian's csmith and libcsmith-dev",
+                         "Csmith's header %s is missing", SAFE_MATH);
+    }
+    return put(toolchain, "csmith.h", CSMITH_HEADER, err) &&
+           put(toolchain, "platform.info", PLATFORM, err);
+}
+
+static bool write_source(const Toolchain *toolchain, uint32_t seed, const char *path, Error *err)
+{
+    char *number = text_format("%u", seed);
+    /* clang-format off */
+    const char *const argv[] = {
+        "csmith", "--seed", number, "-o", path, "--no-argc", "--no-checksum", "--no-bitfields",
+        "--no-packed-struct", "--no-unions", "--max-funcs", "4", "--max-array-dim", "2",
+        "--max-array-len-per-dim", "4", NULL,
+    };
+    /* clang-format on */
+    const bool written =
+        tool_run(&(ToolCall){argv, "csmith", toolchain_folder(toolchain), "use Csmith 2.3.0"}, err);
+    free(number);
+    return written;
+}
+
+bool generate_program(Image **image, const Toolchain *toolchain, uint32_t seed, Error *err)
+{
+    *image = NULL;
+    char *source = text_format("%s/%u.c", toolchain_folder(toolchain), seed);
+    char *object = text_format("%s.o", source), *program = text_format("%s.elf", source);
+    const char *const arguments[] = {
+        "-O2", "-fno-inline-functions", "-w", "-c", source, "-o", object, NULL};
+    bool generated =
+        write_source(toolchain, seed, source, err) && toolchain_clang(toolchain, arguments, err);
+    if (generated && toolchain_link(toolchain, (const char *[]){object, NULL}, program, err)) {
+        generated = (*image = image_load_any(program, NULL, err)) != NULL;
+    } else if (generated) {
+        generated = strstr(err->what, "will not fit") != NULL;
+    }
+    char *const paths[] = {source, object, program};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        remove(paths[i]);
+        free(paths[i]);
+    }
+    return generated || error_prefix(err, "Csmith's program %u", seed);
+}
