@@ -1,11 +1,7 @@
 # The kernel's source goes into the program. Without OpenCL's headers, scores come from plain C.
-set(opencl_kernel ${PROJECT_SOURCE_DIR}/kernels/propagate.cl)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${opencl_kernel})
-file(READ ${opencl_kernel} opencl_bytes HEX)
-string(REGEX REPLACE "(..)" "0x\\1," opencl_bytes ${opencl_bytes})
-file(CONFIGURE OUTPUT generated/propagate_source.c
-    CONTENT "const char propagate_opencl_source[] = {${opencl_bytes}0};\n")
-target_sources(kernels PRIVATE ${PROJECT_BINARY_DIR}/generated/propagate_source.c)
+set_source_files_properties(host/opencl/device.c PROPERTIES
+    OBJECT_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/propagate.cl
+    COMPILE_DEFINITIONS "FLIPMETER_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 
 find_package(OpenCL 1.2 QUIET)
 if(OpenCL_FOUND)

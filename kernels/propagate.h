@@ -38,5 +38,3 @@ typedef void PropagateTile(const Propagation *propagation, const Tile *factors, 
                            Tile *results);
 
 PropagateTile propagate_tile;
-
-extern const char propagate_opencl_source[];

@@ -113,7 +113,7 @@ bool options_parse(Options *options, const Command *command, int argc, char **ar
     bool given[MOST_ROWS] = {0};
     char hint[80];
     snprintf(hint, sizeof hint, "see flipmeter %s --help", argv[0]);
-    for (int code; (code = getopt_long(argc, argv, "-:ho:j:I:D:", long_options, NULL)) != -1;) {
+    for (int code; (code = getopt_long(argc, argv, "-:ho:j:I:D:O:", long_options, NULL)) != -1;) {
         const Option *option = find_option(code, command);
         if (code == CODE_OPERAND) {
             add_operand(options, optarg);

@@ -4,6 +4,10 @@
 #include <CL/cl.h>
 #include <string.h>
 
+#include "host/toolchain/embed.h"
+
+EMBED_TEXT(PROPAGATE_SOURCE, "kernels/propagate.cl");
+
 enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64, GPU_GROUP_ITEMS = 64 };
 
 /* In the order of the kernel's arguments. */
@@ -73,7 +77,7 @@ static bool check(const Device *device, cl_int status, const char *doing, Error 
 static bool build_kernel(Device *device, Error *err)
 {
     cl_device_id id = device->info.id;
-    const char *source = propagate_opencl_source;
+    const char *source = PROPAGATE_SOURCE;
     cl_int status;
     device->program = clCreateProgramWithSource(device->context, 1, &source, NULL, &status);
     if (!check(device, status, "loading the kernel", err)) {

@@ -1,0 +1,51 @@
+/* Without LLVM there is never a Module, so only the first of these is called. */
+#include "host/llvm/module.h"
+
+Module *module_new(const char *triple, Error *err)
+{
+    (void)triple;
+    error_set(err, ERR_OTHER, "install llvm-19-dev, and build again",
+              "this flipmeter was built without LLVM, so it cannot read IR");
+    return NULL;
+}
+
+Module *module_copy(const Module *module)
+{
+    (void)module;
+    abort();
+}
+
+void module_free(Module *module)
+{
+    (void)module;
+}
+
+bool module_add(Module *module, const char *path, Error *err)
+{
+    (void)module, (void)path, (void)err;
+    abort();
+}
+
+bool module_lower(const Module *module, const char *entry, Code *code, Error *err)
+{
+    (void)module, (void)entry, (void)code, (void)err;
+    abort();
+}
+
+void module_label(Module *module, const bool *routines)
+{
+    (void)module, (void)routines;
+    abort();
+}
+
+void module_vacate(Module *module, const char *symbol)
+{
+    (void)module, (void)symbol;
+    abort();
+}
+
+bool module_write(const Module *module, const char *path, Error *err)
+{
+    (void)module, (void)path, (void)err;
+    abort();
+}

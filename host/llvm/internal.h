@@ -1,0 +1,64 @@
+/* host/llvm/internal.h: what the files of this folder share about a Module. */
+#pragma once
+#include <llvm-c/Core.h>
+#include <llvm-c/Target.h>
+
+#include "host/llvm/module.h"
+
+struct Module {
+    LLVMContextRef context;
+    LLVMModuleRef ir;
+    bool is_copy;
+    char diagnostic[600]; /* LLVM's last error */
+};
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the names are declarations. */
+#define EACH_FUNCTION(f, ir)                                                                       \
+    for (LLVMValueRef f = LLVMGetFirstFunction(ir); f; f = LLVMGetNextFunction(f))
+#define EACH_BLOCK(b, f)                                                                           \
+    for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(f); b; b = LLVMGetNextBasicBlock(b))
+#define EACH_INSTRUCTION(i, f)                                                                     \
+    for (LLVMValueRef i = llvm_first_instruction(f); i; i = llvm_next_instruction(i))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* These go through a whole function. */
+LLVMValueRef llvm_first_instruction(LLVMValueRef function);
+LLVMValueRef llvm_next_instruction(LLVMValueRef instruction);
+
+const char *llvm_name(LLVMValueRef value);
+/* What an instruction does; for a call, by what it calls. */
+IrKind llvm_kind(LLVMValueRef instruction);
+RoutineKind llvm_routine_kind(LLVMValueRef function);
+/* Appends an Origin for each of the function's instructions. */
+void llvm_add_origins(Code *code, LLVMValueRef function);
+
+/* Numbers for values and blocks. A zeroed one is empty. */
+typedef struct {
+    struct ValueEntry *entries;
+    size_t count, capacity;
+} ValueMap;
+
+void value_map_set(ValueMap *value_map, const void *key, uint32_t number);
+uint32_t value_map_get(const ValueMap *value_map, const void *key); /* or IR_NONE */
+void value_map_clear(ValueMap *value_map);
+
+/* The addresses of a module's functions and variables, and with them the values of constants. */
+typedef struct {
+    LLVMTargetDataRef layout;
+    ValueMap addresses;
+} Globals;
+
+/* Puts the variables into the code's memory. The caller clears the addresses either way. */
+bool globals_place(Globals *globals, LLVMModuleRef ir, Code *code, Error *err);
+bool globals_evaluate(const Globals *globals, LLVMValueRef constant, uint64_t *value);
+/* 0 for all but pointers and integers of up to 64 bits. */
+uint8_t globals_bits(const Globals *globals, LLVMTypeRef type);
+
+/* One index of a getelementptr adds offset + index x scale. type starts as NULL. */
+typedef struct {
+    LLVMTypeRef type;
+    uint64_t offset, scale;
+} IndexStep;
+
+IndexStep globals_index(const Globals *globals, LLVMValueRef address, LLVMTypeRef type,
+                        LLVMValueRef index);

@@ -1,0 +1,155 @@
+#include "host/score/assessment.h"
+
+#include <string.h>
+
+#include "host/score/predict.h"
+#include "host/score/vulnerable.h"
+
+enum { RANDOM_VECTORS = 8 };
+
+bool assessment_evaluate(const Assessment *assessment, const Sample *sample, uint8_t *output,
+                         Error *err)
+{
+    Interpreter run;
+    interpreter_begin(&run, &assessment->code, sample);
+    interpreter_run(&run, TRACE_MOST_STEPS);
+    memcpy(output, interpreter_output(&run), sample->bytes);
+    const bool returned = run.state == RUN_RETURNED || interpreter_blame(&run, err);
+    interpreter_free(&run);
+    return returned;
+}
+
+static bool check_vector(const Assessment *assessment, const Sample *sample, Error *err)
+{
+    const Study *study = assessment->subject->study;
+    Block key, plaintext, output;
+    memcpy(&key, sample->key, CIPHER_BLOCK);
+    memcpy(&plaintext, sample->input, CIPHER_BLOCK);
+    const Block expected = cipher_encrypt(study->cipher, &plaintext, &key, (KeyFault){0});
+    if (!assessment_evaluate(assessment, sample, output.bytes, err)) {
+        return false;
+    }
+    if (memcmp(&output, &expected, CIPHER_BLOCK) == 0) {
+        return true;
+    }
+    char *texts[] = {study_hex(key.bytes, CIPHER_BLOCK), study_hex(plaintext.bytes, CIPHER_BLOCK),
+                     study_hex(output.bytes, CIPHER_BLOCK),
+                     study_hex(expected.bytes, CIPHER_BLOCK)};
+    error_set(err, ERR_INPUT,
+              "it must expand the key and encrypt one block, as f(out, in, key); for other code, "
+              "use --sensitive",
+              "'%s' does not compute %s: key %s and plaintext %s give %s, and by %s %s",
+              study->settings->entry, study->cipher->name, texts[0], texts[1], texts[2],
+              study->cipher->standard, texts[3]);
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        free(texts[i]);
+    }
+    return false;
+}
+
+static bool check_cipher(const Assessment *assessment, Error *err)
+{
+    const Study *study = assessment->subject->study;
+    bool computes = true;
+    for (uint64_t i = 0; study->cipher && computes && i <= RANDOM_VECTORS; i++) {
+        const Sample sample = i ? sample_random(CIPHER_BLOCK, i) : study->sample;
+        computes = check_vector(assessment, &sample, err);
+    }
+    return computes;
+}
+
+static void list_instructions(Assessment *assessment)
+{
+    const Code *code = &assessment->code;
+    Scores *scores = &assessment->scores;
+    ARRAY_EACH (origin, &code->origins) {
+        const SourcePlace *place = origin->places.items;
+        ARRAY_PUSH(&scores->instructions, (InstructionScore){.function = place->function,
+                                                             .file = place->file,
+                                                             .line = place->line,
+                                                             .text = origin->text});
+    }
+    ARRAY_EACH (node, &assessment->trace.nodes) {
+        scores->instructions.items[node->instruction].executions +=
+            code->instructions.items[node->instruction].kind != IR_NOTHING;
+    }
+}
+
+static bool compile(Assessment *assessment, const Module *module, Error *err)
+{
+    const Subject *subject = assessment->subject;
+    bool *executed = alloc_zeroed(assessment->code.routines.count, sizeof *executed);
+    ARRAY_EACH (node, &assessment->trace.nodes) {
+        executed[assessment->code.instructions.items[node->instruction].routine] = true;
+    }
+    const bool compiled =
+        subject_link(subject, module, executed, assessment->program, err) &&
+        listing_read(&assessment->listing, assessment->program, subject->target->id, err);
+    assessment->scores.code_bytes = assessment->listing.bytes;
+    free(executed);
+    return compiled;
+}
+
+bool assessment_begin(Assessment *assessment, const Subject *subject, const Module *module,
+                      const char *name, Error *err)
+{
+    const Study *study = subject->study;
+    *assessment = (Assessment){
+        .subject = subject,
+        .program = subject_path(subject, name),
+        .scores = {.target = subject->target->name, .title = subject->target->title},
+    };
+    if (!module_lower(module, study->settings->entry, &assessment->code, err) ||
+        !check_cipher(assessment, err) ||
+        !trace_record(&assessment->trace, &assessment->code, &study->sample, study->settings->seed,
+                      err)) {
+        return false;
+    }
+    list_instructions(assessment);
+    return compile(assessment, module, err);
+}
+
+void assessment_free(Assessment *assessment)
+{
+    scores_free(&assessment->scores);
+    ARRAY_FREE(&assessment->listing.code);
+    free(assessment->program);
+    free(assessment->vulnerable);
+    trace_free(&assessment->trace);
+    code_free(&assessment->code);
+}
+
+static bool find_vulnerable(Assessment *assessment, Error *err)
+{
+    const Study *study = assessment->subject->study;
+    const Trace *trace = &assessment->trace;
+    const Texts *marks = &study->settings->sensitive;
+    bool *vulnerable = assessment->vulnerable = alloc_zeroed(trace->nodes.count, sizeof(bool));
+    if (study->cipher) {
+        vulnerable_by_attack(vulnerable, &assessment->code, &study->sample, trace,
+                             study->classifier, study->settings->threads);
+    } else if (!vulnerable_by_marks(vulnerable, &assessment->code, trace, marks->items,
+                                    marks->count, err)) {
+        return false;
+    }
+    for (size_t n = 0; n < trace->nodes.count; n++) {
+        assessment->scores.instructions.items[trace->nodes.items[n].instruction]
+            .vulnerable_executions += vulnerable[n];
+    }
+    return true;
+}
+
+bool assessment_predict(Assessment *assessment, Error *err)
+{
+    const Subject *subject = assessment->subject;
+    if (!find_vulnerable(assessment, err)) {
+        return false;
+    }
+    Activation activation = activation_find(&assessment->scores, &assessment->listing,
+                                            &subject->table, subject->study->settings->seed);
+    const bool predicted =
+        predict_scores(&assessment->scores, &assessment->trace, assessment->vulnerable, &activation,
+                       &subject->study->solver, err);
+    activation_free(&activation);
+    return predicted;
+}

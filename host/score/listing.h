@@ -1,0 +1,21 @@
+/* host/score/listing.h: the machine code of a labelled program, and the IR that each piece is of.
+ */
+#pragma once
+#include "host/score/code.h"
+#include "sim/cores/instruction.h"
+
+typedef struct {
+    uint64_t address;
+    Instruction instruction;
+    uint32_t owner; /* IR_NONE for prologues, spills and the like */
+} MachineInstruction;
+
+typedef struct {
+    ARRAY(MachineInstruction) code; /* by address */
+    uint64_t bytes;
+} Listing;
+
+/* The caller frees its code either way. */
+bool listing_read(Listing *listing, const char *program, TargetId target, Error *err);
+/* NULL unless one starts there. */
+const MachineInstruction *listing_find(const Listing *listing, uint64_t address);

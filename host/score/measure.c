@@ -1,0 +1,121 @@
+#include "host/score/measure.h"
+
+#include <omp.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/random.h"
+
+static const uint32_t glitch_models =
+    1U << MODEL_FETCH | 1U << MODEL_LOAD | 1U << MODEL_REGISTER | 1U << MODEL_PC;
+
+_Static_assert((int)SCORE_MOST_ATTACKS == (int)CIPHER_MOST_ATTACKS, "each attack has a count");
+
+bool measure_probe(const Assessment *assessment, ProbeSettings settings, Probe *probe, Error *err)
+{
+    const Study *study = assessment->subject->study;
+    settings.path = assessment->program;
+    settings.start = study->settings->entry;
+    settings.end = "done";
+    settings.output = "output";
+    settings.seed = study->settings->seed;
+    settings.threads = study->settings->threads;
+    if (!probe_run(probe, &settings, err)) {
+        return error_prefix(err, "the compiled function does not run");
+    }
+    return memcmp(probe->expected.items, assessment->trace.output, study->sample.bytes) == 0 ||
+           error_set(err, ERR_INPUT,
+                     "look for undefined behaviour, such as memory read before it is set",
+                     "the compiled function and its IR give different outputs");
+}
+
+/* Without a cipher, any wrong output is of use, unless the flip hit what is not vulnerable. */
+static int find_attack(const Study *study, const ProbeFlip *flip, const InstructionScore *owner)
+{
+    if (!flip->output || flip->outcome.verdict != VERDICT_CORRUPT) {
+        return ATTACK_NONE;
+    }
+    if (study->cipher) {
+        return classifier_attack(study->classifier, flip->output);
+    }
+    return !owner || owner->vulnerable_executions ? 0 : ATTACK_NONE;
+}
+
+static void count_flip(Assessment *assessment, const Probe *probe, const ProbeFlip *flip)
+{
+    Measurement *measurement = &assessment->scores.measurement;
+    const MachineInstruction *machine =
+        listing_find(&assessment->listing, probe->path.items[flip->site.step]);
+    InstructionScore *owner = machine && machine->owner != IR_NONE
+                                  ? &assessment->scores.instructions.items[machine->owner]
+                                  : NULL;
+    /* The back end may run code of an instruction that the IR never reaches. */
+    owner = owner && owner->executions ? owner : NULL;
+    FlipCounts *counts =
+        owner ? &owner->measured[flip_kind_model(flip->site.flip.kind)] : &measurement->unowned;
+    const int attack = find_attack(assessment->subject->study, flip, owner);
+    counts->flips++;
+    measurement->all.flips++;
+    measurement->verdicts[flip->outcome.verdict]++;
+    if (attack != ATTACK_NONE) {
+        counts->exploitable++;
+        measurement->all.exploitable++;
+        measurement->attacks[attack].flips++;
+    }
+}
+
+/* It gets every wrong ciphertext, in random order, and neither the key nor where the faults were.
+ */
+static void recover_key(Measurement *measurement, const Study *study, const Probe *probe)
+{
+    const Cipher *cipher = study->cipher;
+    Block *faulty = alloc_zeroed(probe->flips.count + 1, sizeof *faulty);
+    Random random = {study->settings->seed};
+    size_t count = 0;
+    ARRAY_EACH (flip, &probe->flips) {
+        if (flip->output && flip->outcome.verdict == VERDICT_CORRUPT) {
+            Block *place = &faulty[random_below(&random, count + 1)];
+            faulty[count++] = *place;
+            memcpy(place, flip->output, CIPHER_BLOCK);
+        }
+    }
+    const Recovery recovery =
+        cipher->recover(&cipher->plaintext, &cipher->ciphertext, faulty, count);
+    measurement->recovery_tried = true;
+    if (recovery.found) {
+        char *key = study_hex(recovery.key.bytes, CIPHER_BLOCK);
+        snprintf(measurement->recovered_key, sizeof measurement->recovered_key, "%s", key);
+        measurement->recovery_ciphertexts = recovery.ciphertexts;
+        free(key);
+    }
+    free(faulty);
+}
+
+bool measure_exploitability(Assessment *assessment, Error *err)
+{
+    const double began = omp_get_wtime();
+    const Study *study = assessment->subject->study;
+    Measurement *measurement = &assessment->scores.measurement;
+    Probe probe;
+    const bool ran = measure_probe(
+        assessment, (ProbeSettings){.models = glitch_models, .sample = study->flips}, &probe, err);
+    if (ran) {
+        measurement->steps = probe.path.count - probe.start_step;
+        for (int model = 0; model < MODEL_COUNT; model++) {
+            measurement->sites += glitch_models >> model & 1 ? probe.sites[model] : 0;
+        }
+        measurement->attacks[0].name = "wrong output";
+        for (int i = 0; study->cipher && study->cipher->attacks[i].name; i++) {
+            measurement->attacks[i].name = study->cipher->attacks[i].name;
+        }
+        ARRAY_EACH (flip, &probe.flips) {
+            count_flip(assessment, &probe, flip);
+        }
+        if (study->cipher && study->cipher->recover) {
+            recover_key(measurement, study, &probe);
+        }
+    }
+    probe_free(&probe);
+    measurement->seconds = omp_get_wtime() - began;
+    return ran;
+}

@@ -1,0 +1,42 @@
+/* host/score/study.h: what the user asks of `score` or `harden`, and what all targets share.
+ * One thread at a time may use a Study. */
+#pragma once
+#include "host/campaign/settings.h"
+#include "host/score/ciphers/classifier.h"
+#include "host/score/interpreter.h"
+#include "host/score/solver.h"
+#include "sim/cores/target.h"
+
+/* It owns none of its strings. Those that were not given are NULL, and such numbers 0. */
+typedef struct {
+    const char *command, *folder;
+    Texts sources, includes, defines;
+    const char *optimisation;
+    const char *targets; /* names with commas between them, or "all" */
+    const char *entry;
+    const char *cipher;
+    Texts sensitive;
+    uint64_t bytes;
+    const char *table, *device;
+    uint64_t sample, seed;
+    bool exhaustive, predict_only;
+    double width; /* of figures */
+    int threads;
+} ScoreSettings;
+
+typedef struct {
+    const ScoreSettings *settings;
+    ARRAY(const Target *) targets;
+    const Cipher *cipher; /* this and the classifier are NULL under --sensitive */
+    Classifier *classifier;
+    Sample sample;
+    uint64_t flips; /* for each campaign; 0 for all */
+    Solver solver;
+} Study;
+
+/* Checks the settings. The caller closes the study either way. */
+bool study_open(Study *study, const ScoreSettings *settings, Error *err);
+void study_close(Study *study);
+
+/* Two digits for each byte. The caller frees it. */
+char *study_hex(const uint8_t *bytes, size_t count);

@@ -1,0 +1,41 @@
+/* host/score/trace.h: one execution as a graph: what each executed instruction depends on.
+ * Immutable once recorded; threads may share it. */
+#pragma once
+#include "host/score/interpreter.h"
+
+enum { TRACE_MOST_STEPS = 1000000 };
+
+typedef enum {
+    DEPENDS_REGISTER, /* it uses the result */
+    DEPENDS_MEMORY,   /* it loads what was stored */
+    DEPENDS_CONTROL,  /* the branch or call decides whether it happens, or what it finds */
+} DependenceKind;
+
+typedef struct {
+    uint32_t on; /* an earlier node */
+    DependenceKind kind;
+    double probability; /* that the branches between the two lead here */
+} Dependence;
+
+typedef struct {
+    uint32_t instruction;
+    uint32_t first_dependence, dependence_count;
+    uint32_t address, size; /* what it writes to memory */
+    bool is_secret;         /* its data depend on the input or the key */
+    bool is_output;         /* it decides a byte of the output last */
+} Node;
+
+/* Node n is step n. */
+typedef struct {
+    ARRAY(Node) nodes;
+    ARRAY(Dependence) dependences;
+    uint8_t output[SAMPLE_MOST_BYTES];
+} Trace;
+
+/* Branch probabilities come from the sample and seeded random ones. The caller frees the trace
+ * either way. */
+bool trace_record(Trace *trace, const Code *code, const Sample *sample, uint64_t seed, Error *err);
+void trace_free(Trace *trace);
+
+/* Draws an input and a key of the same size. */
+Sample sample_random(uint32_t bytes, uint64_t seed);
