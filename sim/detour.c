@@ -123,6 +123,9 @@ bool detour_write(Machine *m, uint32_t address, uint32_t size, uint32_t value)
 uint32_t detour_count_loads(const Machine *m, uint32_t address)
 {
     const Memory *memory = &m->memory;
+    if (memory_allows(memory, address, 4, PAGE_READ)) {
+        return 1;
+    }
     if (!is_allowed(memory, address, 4, PAGE_READ | PAGE_DETOUR_READ)) {
         return 0;
     }
