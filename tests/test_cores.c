@@ -85,6 +85,33 @@ static void a_program_gets_a_stack_or_keeps_its_own(void **state)
     bench_free(bench);
 }
 
+static void assert_refused(const char *options, const char *cause)
+{
+    assert_int_equal(scratch_shell(CROSS_CC " -nostdlib -fuse-ld=lld %s bad.c -o bad.elf", options),
+                     0);
+    Error err;
+    Board board = {0};
+    Image *image = image_load_any(scratch_path("bad.elf"), NULL, &err);
+    assert_false(image && board_build(&board, (const Image *const *)&image, 1, &err));
+    assert_int_equal(err.code, ERR_INPUT);
+    assert_contains(err.what, cause);
+    board_free(&board);
+    image_free(image);
+}
+
+static void programs_that_cannot_run_are_refused(void **state)
+{
+    (void)state;
+    scratch_write("bad.c", "char all[SIZE]; void _start(void) {}");
+    assert_refused("-DSIZE=1 --target=i386-linux -static", "32-bit ELF file for x86,");
+    assert_refused("-DSIZE=1 --target=aarch64_be-linux -static", "big-endian");
+    assert_refused("-DSIZE=1 --target=x86_64-linux -static-pie", "relocatable");
+    assert_refused("-DSIZE=1 --target=x86_64-linux -no-pie -Wl,-E", "shared libraries");
+    assert_refused("-DSIZE=1 --target=aarch64-linux -static -Wl,--image-base=0xffff000000000000",
+                   "goes beyond");
+    assert_refused("-DSIZE=500000000 --target=x86_64-linux -static", "the limits are 256 MiB");
+}
+
 /* The host's own arithmetic says what the helpers must give. */
 #define MIX(Type, a, b)                                                                            \
     ((uint64_t)(Type)((uint64_t)(Type)(a) * (Type)(b)) + 3 * (uint64_t)((Type)(a) / (Type)(b)) +   \
@@ -227,6 +254,35 @@ static void a_flip_lasts_and_a_glitch_does_not(void **state)
     bench_free(bench);
 }
 
+/* Unicorn's x86 drops the top of an address that it fetches from, and remembers the page. */
+static void a_wild_jump_leaves_no_trace(void **state)
+{
+    (void)state;
+    static const TargetId wide[] = {TARGET_AARCH64, TARGET_RISCV64, TARGET_X86_64};
+    for (size_t i = 0; i < COUNT_OF(wide); i++) {
+        Bench *bench = bench_load(
+            bench_build(wide[i], "a.c",
+                        "volatile char jumps = 2; volatile char *volatile wild = &jumps;\n"
+                        "int main(void) { return jumps == 3 ? ((int (*)(void))wild)() : *wild; }",
+                        "-O1"));
+        Core *core = bench->core;
+        CoreSnapshot *start = core_save(core, NULL);
+        const uint64_t jumps = bench_symbol(bench, "jumps");
+        for (uint32_t bit = 32; bit < 64; bit++) {
+            for (uint64_t does_jump = 2; does_jump--;) {
+                core_restore(core, start);
+                core_flip(core, bench_symbol(bench, "wild"), UINT64_C(1) << bit);
+                core_flip(core, jumps, does_jump);
+                assert_int_equal(core_run(core, 1000), does_jump ? STOP_BAD_FETCH : STOP_BAD_READ);
+                assert_int_equal(core_status(core)->fault_address | 1,
+                                 (jumps ^ UINT64_C(1) << bit) | 1);
+            }
+        }
+        core_snapshot_free(start);
+        bench_free(bench);
+    }
+}
+
 typedef struct {
     ARRAY(uint64_t) path;
     uint8_t stored[sizeof FIPS_197];
@@ -305,6 +361,8 @@ int main(void)
         cmocka_unit_test(compilers_traps_are_known),
         cmocka_unit_test(an_it_block_can_be_stopped_and_skipped_in),
         cmocka_unit_test(a_flip_lasts_and_a_glitch_does_not),
+        cmocka_unit_test(a_wild_jump_leaves_no_trace),
+        cmocka_unit_test(programs_that_cannot_run_are_refused),
         cmocka_unit_test(a_run_may_be_observed_cut_and_moved_to_another_core),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -31,7 +31,8 @@ extern const Processor PROCESSOR_UNICORN, PROCESSOR_MSP430;
 typedef struct {
     uint64_t counter_reads;
     uint64_t heap_used;
-    uint32_t it, odd_pc; /* ARM32: ITSTATE, and bit 0 of a PC that was set */
+    uint64_t float_flags; /* RISC-V */
+    uint32_t it, odd_pc;  /* ARM32: ITSTATE, and bit 0 of a PC that was set */
 } Extras;
 
 /* Bits of memory, as core_flip takes them. */

@@ -1,7 +1,8 @@
 /* The A64 instruction set of ARMv8.0-A. */
 #include "sim/cores/decode/decoding.h"
 
-enum { LR = 1 << 30, RD = 0, RN = 5, RA = 10, RM = 16 };
+static const uint32_t LR = 1U << 30, SP = 1U << 31;
+enum { RD = 0, RN = 5, RA = 10, RM = 16 };
 
 /* The register named at bits low + 4 to low, where 31 is the stack pointer. */
 static uint32_t or_sp(uint32_t word, uint32_t low)
@@ -136,7 +137,7 @@ static Decoding load_or_store(uint32_t word)
 static Handling system_handling(uint32_t word)
 {
     enum { CONTROL = 1, TRANSLATION = 2, HINTS = 2, MONITORS = 9, TIMERS = 14 };
-    enum { INSTRUCTIONS = 1, DEBUG = 2, CPACR = 0xc082, DCZID = 0xd807, DC_ZVA = 0x5ba1 };
+    enum { INSTRUCTIONS = 1, DEBUG = 2, CPACR = 0xc082, DC_ZVA = 0x5ba1 };
     const uint32_t space = field(word, 20, 19), group = field(word, 15, 12);
     const uint32_t name = field(word, 20, 5);
     if (space == 0) {
@@ -149,7 +150,7 @@ static Handling system_handling(uint32_t word)
     }
     const bool counts = group == MONITORS || group == TIMERS;
     if (flag(word, 21)) {
-        return counts ? HANDLE_COUNTER : name == DCZID ? HANDLE_ZEROS : HANDLE_PLAINLY;
+        return counts ? HANDLE_COUNTER : HANDLE_PLAINLY;
     }
     return space == DEBUG || counts || group == TRANSLATION || (group == CONTROL && name != CPACR)
                ? HANDLE_TRAP
@@ -170,6 +171,15 @@ static Decoding control(uint32_t word)
     if (field(word, 31, 25) == 0x6b) {
         return handled(decoding(CLASS_JUMP, 64, at(word, RN), flag(word, 21) ? LR : 0),
                        word == 0xd69f03e0 /* ERET */ ? HANDLE_TRAP : HANDLE_PLAINLY);
+    }
+    if ((word & 0xfffff0ff) == 0xd50040bf || (word & 0xffffffe0) == 0xd5184200) { /* SPSel */
+        return decoding(CLASS_OTHER, 64, SP | at(word, RD), SP);
+    }
+    if ((word & 0xffffffe0) == 0xd53b00e0) { /* DCZID_EL0 tells memset not to use DC ZVA */
+        enum { PROHIBITED = 0x14 };
+        Decoding result = handled(decoding(CLASS_OTHER, 64, 0, at(word, RD)), HANDLE_CONSTANT);
+        result.constant = PROHIBITED;
+        return result;
     }
     if (field(word, 31, 22) == 0x354) {
         const bool to_core = flag(word, 21);

@@ -2,12 +2,20 @@
 #include "sim/cores/decode/decoding.h"
 
 static const uint32_t LR = 1 << 14, PC = 1 << 15;
+static const uint32_t BANKED = 0x7f00; /* a change of mode puts these away, and brings others */
 enum { UNCONDITIONAL = 15, ALWAYS = 14 };
 
 /* The register named at bits low + 3 to low. */
 static uint32_t at(uint32_t word, uint32_t low)
 {
     return 1U << field(word, low + 3, low);
+}
+
+/* MSR, with the fields that it changes at bits 19 to 16. */
+static Decoding status_write(uint32_t word, uint32_t reads)
+{
+    const uint32_t swapped = flag(word, 16) ? BANKED : 0;
+    return with_flags(decoding(CLASS_OTHER, 32, reads | swapped, swapped), true);
 }
 
 static Decoding data_processing(uint32_t word)
@@ -23,7 +31,10 @@ static Decoding data_processing(uint32_t word)
                                   : op == MVN && is_immediate ? CLASS_MOVE
                                   : flag(ARITHMETIC, op)      ? CLASS_ARITHMETIC
                                                               : CLASS_LOGIC;
-    return with_flags(decoding(kind, 32, reads, compares ? 0 : at(word, 12)), flag(word, 20));
+    const uint32_t writes = compares ? 0 : at(word, 12);
+    const bool returns_from_exception = flag(word, 20) && writes == PC;
+    return handled(with_flags(decoding(kind, 32, reads, writes), flag(word, 20)),
+                   returns_from_exception ? HANDLE_TRAP : HANDLE_PLAINLY);
 }
 
 /* The register at 12 is added to the product, or is the low half of a long result, or both. */
@@ -74,9 +85,10 @@ static Decoding miscellaneous(uint32_t word)
         return product(word, op != 3 && !(op == 1 && flag(word, 5)), op == 2);
     }
     switch (field(word, 6, 4)) {
-    case 0: /* MSR, MRS */
-        return op & 1 ? with_flags(decoding(CLASS_OTHER, 32, at(word, 0), 0), true)
-                      : decoding(CLASS_OTHER, 32, 0, at(word, 12));
+    case 0: /* MSR and MRS; with bit 9, of another mode's registers */
+        return handled(op & 1 ? status_write(word, at(word, 0))
+                              : decoding(CLASS_OTHER, 32, 0, at(word, 12)),
+                       flag(word, 9) ? HANDLE_TRAP : HANDLE_PLAINLY);
     case 1: /* CLZ, BX */
     case 2:
         return op == 3 ? decoding(CLASS_SHIFT, 32, at(word, 0), at(word, 12))
@@ -98,7 +110,7 @@ static Decoding wide_move_or_hint(uint32_t word)
     }
     const Decoding other = decoding(CLASS_OTHER, 32, 0, 0);
     return field(word, 22, 12) != 0x20f
-               ? with_flags(other, true)
+               ? status_write(word, 0)
                : handled(other, field(word, 7, 0) == WFI ? HANDLE_WAIT : HANDLE_NOTHING);
 }
 
@@ -127,7 +139,9 @@ static Decoding media(uint32_t word)
 
 static Decoding multiple(uint32_t word)
 {
-    return transfer(word | 1U << 24, flag(word, 20), 32, field(word, 15, 0), 0);
+    const bool is_for_handlers = flag(word, 22);
+    return handled(transfer(word | 1U << 24, flag(word, 20), 32, field(word, 15, 0), 0),
+                   is_for_handlers ? HANDLE_TRAP : HANDLE_PLAINLY);
 }
 
 static Handling system_register(uint32_t word)
@@ -151,7 +165,8 @@ Decoding decode_arm_coprocessor(uint32_t word)
     const bool is_pair = field(word, 25, 21) == 2, is_single = flag(word, 25) && flag(word, 4);
     if (!is_pair && !is_single) {
         const uint32_t base = flag(word, 25) ? 0 : at(word, 16) & ~PC;
-        return decoding(CLASS_OTHER, 32, base, flag(word, 21) ? base : 0);
+        return handled(decoding(CLASS_OTHER, 32, base, flag(word, 21) ? base : 0),
+                       number >= DEBUG ? HANDLE_UNDEFINED : HANDLE_PLAINLY);
     }
     const bool to_core = flag(word, 20);
     const uint32_t moved = at(word, 12) | (is_pair ? at(word, 16) : 0);
@@ -177,11 +192,16 @@ static Decoding unconditional(uint32_t word)
         return decoding(CLASS_OTHER, 32, at(word, 16) | (index == 13 ? 0 : at(word, 0)),
                         index == 15 ? 0 : at(word, 16));
     }
+    if ((word & 0x0ff30000) == 0x01020000) { /* CPS, to another mode */
+        return decoding(CLASS_OTHER, 32, BANKED, BANKED);
+    }
     const bool is_setend = (word & 0x0fff0000) == 0x01010000;
+    const bool is_for_handlers =
+        (word & 0x0e5f0f00) == 0x084d0500 || (word & 0x0e50ffff) == 0x08100a00;
     const bool is_coprocessor = field(word, 27, 26) == 3;
-    return handled(decoding(CLASS_OTHER, 32, 0, 0), is_setend        ? HANDLE_TRAP
-                                                    : is_coprocessor ? HANDLE_UNDEFINED
-                                                                     : HANDLE_PLAINLY);
+    return handled(decoding(CLASS_OTHER, 32, 0, 0), is_setend || is_for_handlers ? HANDLE_TRAP
+                                                    : is_coprocessor             ? HANDLE_UNDEFINED
+                                                                                 : HANDLE_PLAINLY);
 }
 
 static Decoding conditional(uint32_t word)

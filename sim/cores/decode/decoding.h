@@ -14,16 +14,17 @@ typedef enum {
     HANDLE_SYSTEM_CALL,
     HANDLE_WAIT,
     HANDLE_NOTHING,
-    HANDLE_ZEROS,   /* does nothing but zero the registers that it writes */
-    HANDLE_COUNTER, /* reads a clock or a random number */
+    HANDLE_CONSTANT, /* does nothing but write Decoding.constant */
+    HANDLE_COUNTER,  /* reads a clock or a random number */
     HANDLE_IT,
 } Handling;
 
 typedef struct {
     Instruction is;
     uint8_t handling; /* Handling */
-    char extension;   /* RISC-V: the letter of the one that it needs, or 0 */
-    bool repeats;     /* x86-64: a string instruction with REP */
+    uint8_t constant;
+    char extension; /* RISC-V: the letter of the one that it needs, or 0 */
+    bool repeats;   /* x86-64: a string instruction with REP */
     bool is_check_trap;
 } Decoding;
 

@@ -59,7 +59,7 @@ static Handling register_handling(uint32_t word)
     if (writes && (number == MISA || (number == SATP && field(word, 19, 15)))) {
         return HANDLE_TRAP;
     }
-    return number == SIP || number == MIP || (number >= PMP && number < PMP_END) ? HANDLE_ZEROS
+    return number == SIP || number == MIP || (number >= PMP && number < PMP_END) ? HANDLE_CONSTANT
                                                                                  : HANDLE_PLAINLY;
 }
 
@@ -73,6 +73,8 @@ static Decoding system_instruction(uint32_t word, uint32_t bits)
         MRET = 0x30200073
     };
     Decoding result = decoding(CLASS_OTHER, bits, flag(word, 14) ? 0 : at(word, RS1), at(word, RD));
+    const bool names_float_status = field(word, 13, 12) && field(word, 31, 20) - 1 < 3;
+    result.extension = names_float_status ? 'f' : 0;
     result.is_check_trap = word == EBREAK || word == 0xc0001073; /* UNIMP */
     return handled(result, field(word, 13, 12)            ? register_handling(word)
                            : word == ECALL                ? HANDLE_SYSTEM_CALL

@@ -29,6 +29,9 @@ static InstructionClass class_of(const Insn *insn)
         {OP_SMLAXY, OP_SMLALD, CLASS_MULTIPLY}, {OP_LDREX, OP_LDREX, CLASS_LOAD},
         {OP_STREX, OP_STREX, CLASS_STORE},
     };
+    if (insn->flags & INSN_UNPREDICTABLE) {
+        return CLASS_OTHER;
+    }
     if (insn->op == OP_CBZ || (insn->op == OP_B && insn->variant != CONDITION_ALWAYS)) {
         return CLASS_BRANCH;
     }
@@ -79,6 +82,9 @@ static const struct {
     {0xfff0d700, 0xf3a08000, HANDLE_NOTHING},     /* other wide hints */
     {0xffffff00, 0x0000bf00, HANDLE_IT},          /* keep after the hints */
     {0xffffffe0, 0x0000b640, HANDLE_TRAP},        /* SETEND */
+    {0xfff0d000, 0xf3d08000, HANDLE_TRAP},        /* exception return */
+    {0xffc00000, 0xe8000000, HANDLE_TRAP},        /* SRS, RFE */
+    {0xffc00000, 0xe9800000, HANDLE_TRAP},
 };
 
 Decoding decode_arm_thumb(const Encoding *encoding)

@@ -121,12 +121,22 @@ static const X86Opcode *find_row(const Reader *reader, uint32_t opcode)
     static const X86Opcode nothing = {.kind = CLASS_OTHER};
     static const X86Opcode pause = {.kind = CLASS_OTHER, .handling = HANDLE_NOTHING};
     static const X86Opcode vector_move = {.kind = CLASS_OTHER, .form = X86_MODRM};
+    static const X86Opcode mmx_move = {.kind = CLASS_OTHER, .form = X86_MODRM | X86_NEEDS_REGISTER};
+    /* After REX, Unicorn takes the AH of LAHF and SAHF for SPL. */
+    static const X86Opcode flags_move = {
+        .kind = CLASS_OTHER, .form = X86_BYTES | X86_FLAGS, .reads = X86_RSP, .writes = X86_RSP};
     static const X86Opcode rdtscp = {.kind = CLASS_OTHER,
                                      .form = X86_MODRM,
                                      .writes = X86_RAX | X86_RCX | X86_RDX,
                                      .handling = HANDLE_COUNTER};
     if (opcode == 0x90 && !(reader->rex & REX_B)) {
         return reader->repeat ? &pause : &nothing;
+    }
+    if ((opcode == 0x9e || opcode == 0x9f) && reader->rex) {
+        return &flags_move;
+    }
+    if (opcode == X86_MAP_0F + 0xd6 && reader->repeat) {
+        return &mmx_move;
     }
     if (opcode == X86_MAP_0F + 0x7e && reader->repeat == REPEAT) {
         return &vector_move;
@@ -145,6 +155,13 @@ static void classify_move(Instruction *is, const Reader *reader, uint32_t form)
     } else if (source_width != is->width) {
         is->kind = CLASS_SHIFT;
     }
+}
+
+static bool is_well_formed(const Reader *reader, uint32_t form)
+{
+    return reader->size <= TARGET_LONGEST_INSTRUCTION &&
+           !(form & (reader->names_memory ? X86_NEEDS_REGISTER : X86_NEEDS_MEMORY)) &&
+           (!reader->locked || ((form & X86_LOCKS) && reader->names_memory));
 }
 
 Decoding decode_x86(const Encoding *encoding)
@@ -167,12 +184,7 @@ Decoding decode_x86(const Encoding *encoding)
         if (row->kind == CLASS_MOVE) {
             classify_move(&result.is, &reader, form);
         }
-        const bool lacks_memory =
-            (reader.locked || (form & X86_NEEDS_MEMORY)) && !reader.names_memory;
-        result.handling = lacks_memory || (reader.locked && !(form & X86_LOCKS)) ||
-                                  reader.size > TARGET_LONGEST_INSTRUCTION
-                              ? HANDLE_UNDEFINED
-                              : row->handling;
+        result.handling = is_well_formed(&reader, form) ? row->handling : HANDLE_UNDEFINED;
     }
     result.is.size = (uint8_t)MIN_OF(reader.size, TARGET_LONGEST_INSTRUCTION);
     return result;

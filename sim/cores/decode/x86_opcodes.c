@@ -18,6 +18,7 @@ enum {
     I16 = X86_IMMEDIATE_16,
     IZ = X86_IMMEDIATE,
     F = X86_FLAGS,
+    R = X86_NEEDS_REGISTER,
     LOCKED = E_BOTH | F | X86_LOCKS,
     STRING = W | X86_REPEATS,
     AX = X86_RAX,
@@ -150,9 +151,10 @@ static const X86Opcode ESCAPED[] = {
     SPECIAL(0x131, 0x131, 0, 0, AX | DX, COUNTER),                    /* RDTSC */
     SPECIAL(0x130, 0x135, 0, 0, 0, TRAP),                             /* model registers */
     ROW(0x140, 0x14f, 0, MOVE, G_BOTH | E_IN, 0, 0),                  /* CMOV */
-    ROW(0x150, 0x150, 0, OTHER, G_OUT, 0, 0),
+    ROW(0x150, 0x150, 0, OTHER, G_OUT | R, 0, 0),
     ROW(0x16e, 0x16e, 0, OTHER, E_IN, 0, 0),
-    ROW(0x170, 0x173, 0, OTHER, M | I8, 0, 0),
+    ROW(0x170, 0x170, 0, OTHER, M | I8, 0, 0),
+    ROW(0x171, 0x173, 0, OTHER, M | R | I8, 0, 0),
     ROW(0x151, 0x176, 0, OTHER, M, 0, 0),
     ROW(0x177, 0x177, 0, OTHER, 0, 0, 0),                             /* EMMS */
     ROW(0x17e, 0x17e, 0, OTHER, E_OUT, 0, 0),
@@ -180,12 +182,12 @@ static const X86Opcode ESCAPED[] = {
     ROW(0x1c0, 0x1c1, 0, ARITHMETIC, LOCKED | G_BOTH | W, 0, 0),      /* XADD */
     ROW(0x1c3, 0x1c3, 0, STORE, G_IN | X86_NEEDS_MEMORY, 0, 0),       /* MOVNTI */
     ROW(0x1c4, 0x1c4, 0, OTHER, E_IN | I8, 0, 0),
-    ROW(0x1c5, 0x1c5, 0, OTHER, G_OUT | I8, 0, 0),
+    ROW(0x1c5, 0x1c5, 0, OTHER, G_OUT | R | I8, 0, 0),
     ROW(0x1c2, 0x1c6, 0, OTHER, M | I8, 0, 0),
     ROW(0x1c7, 0x1c7, 0x02, OTHER, LOCKED | X86_NEEDS_MEMORY, AX | BX | CX | DX, AX | DX),
     ROW(0x1c8, 0x1cf, 0, SHIFT, O_IN | O_OUT, 0, 0),                  /* BSWAP */
-    ROW(0x1d7, 0x1d7, 0, OTHER, G_OUT, 0, 0),
-    ROW(0x1f7, 0x1f7, 0, OTHER, M, DI, 0),                            /* MASKMOV */
+    ROW(0x1d7, 0x1d7, 0, OTHER, G_OUT | R, 0, 0),
+    ROW(0x1f7, 0x1f7, 0, OTHER, M | R, DI, 0),                            /* MASKMOV */
     ROW(0x1d0, 0x1fe, 0, OTHER, M, 0, 0),
     ROW(0x217, 0x217, 0, OTHER, M | F, 0, 0),                         /* PTEST */
     ROW(0x200, 0x241, 0, OTHER, M, 0, 0),

@@ -24,7 +24,8 @@ enum {
     X86_LOCKS = 1 << 17,
     X86_REPEATS = 1 << 18,
     X86_NEEDS_MEMORY = 1 << 19,
-    X86_NO_ADDRESS = 1 << 20, /* its memory operand is not even computed */
+    X86_NEEDS_REGISTER = 1 << 20,
+    X86_NO_ADDRESS = 1 << 21, /* its memory operand is not even computed */
 };
 
 enum { X86_RAX = 1, X86_RCX = 2, X86_RDX = 4, X86_RBX = 8, X86_RSP = 16, X86_RBP = 32 };

@@ -1,5 +1,7 @@
 #include "sim/cores/unicorn/guest.h"
 
+enum { RISCV_FLOAT_ON = 3 << 13 }; /* in mstatus */
+
 static int arm_register(uint32_t number)
 {
     switch (number) {
@@ -43,7 +45,8 @@ static int x86_register(uint32_t number)
                               : last[number - CORE_PC];
 }
 
-/* Each of these turns floating point on. Unicorn reads as many bytes as the register has. */
+/* Each of these turns floating point on, and clears the flags. Unicorn reads as many bytes as the
+ * register has. */
 
 static uc_err write_register(uc_engine *uc, int id, uint64_t value)
 {
@@ -52,18 +55,31 @@ static uc_err write_register(uc_engine *uc, int id, uint64_t value)
 
 static uc_err reset_arm(uc_engine *uc)
 {
-    const uc_err status = write_register(uc, UC_ARM_REG_C1_C0_2, 0xf << 20);
+    uc_err status = write_register(uc, UC_ARM_REG_C1_C0_2, 0xf << 20);
+    status = status ? status : write_register(uc, UC_ARM_REG_APSR_NZCV, 0);
     return status ? status : write_register(uc, UC_ARM_REG_FPEXC, 1 << 30);
 }
 
 static uc_err reset_aarch64(uc_engine *uc)
 {
-    return write_register(uc, UC_ARM64_REG_CPACR_EL1, 3 << 20);
+    const uc_err status = write_register(uc, UC_ARM64_REG_CPACR_EL1, 3 << 20);
+    return status ? status : write_register(uc, UC_ARM64_REG_NZCV, 0);
 }
 
 static uc_err reset_riscv(uc_engine *uc)
 {
-    return write_register(uc, UC_RISCV_REG_MSTATUS, 3 << 13);
+    return write_register(uc, UC_RISCV_REG_MSTATUS, RISCV_FLOAT_ON);
+}
+
+uint64_t guest_swap_riscv_float_flags(uc_engine *uc, uint64_t flags)
+{
+    uint64_t status = 0, old = 0;
+    uc_reg_read(uc, UC_RISCV_REG_MSTATUS, &status);
+    write_register(uc, UC_RISCV_REG_MSTATUS, status | RISCV_FLOAT_ON);
+    uc_reg_read(uc, UC_RISCV_REG_FFLAGS, &old);
+    write_register(uc, UC_RISCV_REG_FFLAGS, flags);
+    write_register(uc, UC_RISCV_REG_MSTATUS, status);
+    return old;
 }
 
 static uc_err reset_x86(uc_engine *uc)

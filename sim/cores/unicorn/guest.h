@@ -32,4 +32,6 @@ typedef struct {
 } Guest;
 
 const Guest *guest_for(TargetId target);
+/* Unicorn's contexts leave RISC-V's floating-point flags out. Returns the old ones. */
+uint64_t guest_swap_riscv_float_flags(uc_engine *uc, uint64_t flags);
 extern const Snippet THUMB_JUMP_TO_SELF;

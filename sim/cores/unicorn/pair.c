@@ -231,7 +231,16 @@ void pair_execute(Pair *pair, uint64_t begin)
     pair->pass_until = 0;
     pair->hooked_pc = UINT64_MAX;
     pair->store_parts = pair->load_parts = pair->pc_skew = 0;
+    uint64_t *float_flags = &pair->core->extras.float_flags;
+    const bool has_float_flags =
+        pair->guest->arch == UC_ARCH_RISCV && pair_has_extension(pair->core, 'f');
+    if (has_float_flags) {
+        guest_swap_riscv_float_flags(pair->active->uc, *float_flags);
+    }
     const uc_err status = uc_emu_start(pair->active->uc, begin, 0, 0, 0);
+    if (has_float_flags) {
+        *float_flags = guest_swap_riscv_float_flags(pair->active->uc, 0);
+    }
     lend_take_back(pair);
     if (status == UC_ERR_INSN_INVALID) {
         core_stop(pair->core, STOP_UNDEFINED, 0);

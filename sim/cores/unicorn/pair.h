@@ -77,6 +77,11 @@ void lend_prepare_step(Pair *pair, const Fetched *step);
 Decoding pair_decode(const Core *core, const Encoding *encoding, bool is_thumb,
                      uint32_t *alignment);
 
+static inline bool pair_has_extension(const Core *core, char letter)
+{
+    return flag(core->image->executable.riscv_extensions, (uint32_t)(letter - 'a'));
+}
+
 static inline bool pair_is_changed(const Pair *pair, uint32_t offset, uint32_t size)
 {
     const Ram *ram = &pair->core->ram;

@@ -45,24 +45,19 @@ static void set(Core *core, uint32_t number, uint64_t value)
     write_register(pair, number, value);
 }
 
-static bool has_extension(const Core *core, char letter)
-{
-    return flag(core->image->executable.riscv_extensions, (uint32_t)(letter - 'a'));
-}
-
 Decoding pair_decode(const Core *core, const Encoding *encoding, bool is_thumb, uint32_t *alignment)
 {
     const TargetId target = core->image->target;
     Decoding found = is_thumb ? decode_arm_thumb(encoding) : decode_for(target, encoding);
     *alignment = target == TARGET_X86_64 ? 1 : is_thumb ? 2 : 4;
     if (target == TARGET_RISCV32 || target == TARGET_RISCV64) {
-        if (has_extension(core, 'c')) {
+        if (pair_has_extension(core, 'c')) {
             *alignment = 2;
         } else if (found.is.size == 2) {
             found.is.size = 4;
             found.handling = HANDLE_UNDEFINED;
         }
-        if (found.extension && !has_extension(core, found.extension)) {
+        if (found.extension && !pair_has_extension(core, found.extension)) {
             found.handling = HANDLE_UNDEFINED;
         }
     }
@@ -152,8 +147,8 @@ static void step_carefully(Core *core)
         }
         process_call(core);
         break;
-    case HANDLE_ZEROS:
-        write_results(core, is.writes, 0);
+    case HANDLE_CONSTANT:
+        write_results(core, is.writes, step.decoding.constant);
         break;
     case HANDLE_COUNTER:
         write_results(core, is.writes, ++core->extras.counter_reads);
