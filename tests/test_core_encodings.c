@@ -129,13 +129,9 @@ static void require(const Fuzzer *fuzzer, bool holds, uint64_t pc, const char *c
     if (!holds) {
         uint64_t bytes;
         memcpy(&bytes, fuzzer->code + (pc - CODE), sizeof bytes);
-        printf("%s: %s, for the bytes %016" PRIx64 " (%08x)\n", fuzzer->set->name, claim,
-               __builtin_bswap64(bytes), (uint32_t)bytes);
-        return;
+        fail_msg("%s: %s, for the bytes %016" PRIx64, fuzzer->set->name, claim,
+                 __builtin_bswap64(bytes));
     }
-    fail_msg("%s: %s, for the bytes %016" PRIx64, fuzzer->set->name, claim,
-             __builtin_bswap64(bytes));
-}
 }
 
 /* Cortex-M's decoder serves for Thumb, and knows nothing of what only the A profile has. */

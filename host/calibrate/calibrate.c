@@ -22,12 +22,12 @@ typedef struct {
 static bool try_program(const Work *work, CalibratedProgram *program, uint64_t number, Error *err)
 {
     const CalibrationSettings *settings = work->settings;
-    Random random = {random_mix(settings->seed) + number};
-    program->csmith_seed = (uint32_t)(random_next(&random) >> 33);
+    const uint64_t seed = random_mix(settings->seed) + number;
+    program->csmith_seed = seed & INT32_MAX;
     Image *image;
-    const bool tried = generate_program(&image, work->toolchain, program->csmith_seed, err) &&
-                       (!image || inject_program(&program->injected, image, work->each,
-                                                 random_next(&random), err));
+    const bool tried =
+        generate_program(&image, work->toolchain, program->csmith_seed, err) &&
+        (!image || inject_program(&program->injected, image, work->each, random_mix(seed), err));
     image_free(image);
     return tried;
 }

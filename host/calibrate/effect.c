@@ -1,18 +1,18 @@
 #include "host/calibrate/effect.h"
 
-void trial_begin(Trial *trial, Subject *subject, const Target *target)
+void probe_begin(Probe *probe, Subject *subject, const Target *target)
 {
-    trial->subject = subject;
-    trial->target = target;
+    probe->subject = subject;
+    probe->target = target;
     subject->save(subject);
-    subject->step(subject, (Flip){0}, &trial->info);
-    subject->inspect(subject, &trial->clean);
+    subject->step(subject, (Flip){0}, &probe->info);
+    subject->inspect(subject, &probe->clean);
 }
 
-void trial_end(const Trial *trial)
+void probe_end(const Probe *probe)
 {
-    trial->subject->restore(trial->subject);
-    trial->subject->step(trial->subject, (Flip){0}, NULL);
+    probe->subject->restore(probe->subject);
+    probe->subject->step(probe->subject, (Flip){0}, NULL);
 }
 
 static bool has_change(const Aftermath *aftermath, Change change)
@@ -44,22 +44,22 @@ static bool is_beside_result(const Instruction *is, const Flip *flip)
            (flip_register_bit(flip) >= is->width && !moves_memory && is->kind != CLASS_MULTIPLY);
 }
 
-static bool same_registers(const Trial *trial, const Aftermath *faulty, const Flip *flip)
+static bool same_registers(const Probe *probe, const Aftermath *faulty, const Flip *flip)
 {
-    for (uint32_t number = 0; number < trial->target->register_count; number++) {
-        const uint64_t difference = faulty->registers[number] ^ trial->clean.registers[number];
+    for (uint32_t number = 0; number < probe->target->register_count; number++) {
+        const uint64_t difference = faulty->registers[number] ^ probe->clean.registers[number];
         if (difference && !(flip->kind == FLIP_REGISTER && flip_register(flip) == number &&
                             difference == flipped_bits(flip) &&
-                            is_beside_result(&trial->info.instruction, flip))) {
+                            is_beside_result(&probe->info.instruction, flip))) {
             return false;
         }
     }
     return true;
 }
 
-FaultEffect trial_inject(const Trial *trial, Flip flip)
+FaultEffect probe_inject(const Probe *probe, Flip flip)
 {
-    Subject *subject = trial->subject;
+    Subject *subject = probe->subject;
     subject->restore(subject);
     const Stop stop = subject->step(subject, flip, NULL);
     if (stop) {
@@ -71,10 +71,10 @@ FaultEffect trial_inject(const Trial *trial, Flip flip)
     if (!faulty.can_go_on) {
         return EFFECT_TERMINATES;
     }
-    const Aftermath *clean = &trial->clean;
+    const Aftermath *clean = &probe->clean;
     return faulty.pc == clean->pc && faulty.it == clean->it &&
-                   (faulty.flags == clean->flags || !trial->info.instruction.sets_flags) &&
-                   same_registers(trial, &faulty, &flip) && same_memory(&faulty, clean)
+                   (faulty.flags == clean->flags || !probe->info.instruction.sets_flags) &&
+                   same_registers(probe, &faulty, &flip) && same_memory(&faulty, clean)
                ? EFFECT_UNCHANGED
                : EFFECT_WRONG;
 }

@@ -9,10 +9,10 @@ typedef struct {
     const Target *target;
     StepInfo info;
     Aftermath clean;
-} Trial;
+} Probe;
 
 /* Saves the subject's state, and runs the instruction without a fault. */
-void trial_begin(Trial *trial, Subject *subject, const Target *target);
-FaultEffect trial_inject(const Trial *trial, Flip flip);
+void probe_begin(Probe *probe, Subject *subject, const Target *target);
+FaultEffect probe_inject(const Probe *probe, Flip flip);
 /* Leaves the subject after the clean instruction. */
-void trial_end(const Trial *trial);
+void probe_end(const Probe *probe);

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -14,6 +15,9 @@ static const char SAFE_MATH[] = "/usr/include/csmith/safe_math.h";
 
 /* Csmith writes this file where it finds none, and another thread might read half of it. */
 static const char PLATFORM[] = "integer size = 4\npointer size = 4\n";
+
+/* Half of all programs do next to nothing, and are not worth compiling. */
+enum { SMALLEST_SOURCE = 10000 };
 
 static bool put(const Toolchain *toolchain, const char *name, const char *text, Error *err)
 {
@@ -39,7 +43,7 @@ static bool write_source(const Toolchain *toolchain, uint32_t seed, const char *
     /* clang-format off */
     const char *const argv[] = {
         "csmith", "--seed", number, "-o", path, "--no-argc", "--no-checksum", "--no-bitfields",
-        "--no-packed-struct", "--no-unions", "--max-funcs", "4", "--max-array-dim", "2",
+        "--no-packed-struct", "--no-unions", "--max-funcs", "8", "--max-array-dim", "2",
         "--max-array-len-per-dim", "4", NULL,
     };
     /* clang-format on */
@@ -49,24 +53,34 @@ static bool write_source(const Toolchain *toolchain, uint32_t seed, const char *
     return written;
 }
 
+static bool build(Image **image, const Toolchain *toolchain, const char *source, Error *err)
+{
+    char *object = text_format("%s.o", source), *program = text_format("%s.elf", source);
+    const char *const arguments[] = {
+        "-O2", "-fno-inline-functions", "-w", "-c", source, "-o", object, NULL};
+    bool built = toolchain_clang(toolchain, arguments, err);
+    if (built && toolchain_link(toolchain, (const char *[]){object, NULL}, program, err)) {
+        *image = image_load_any(program, NULL, err);
+        built = *image;
+    } else if (built) {
+        built = strstr(err->what, "will not fit");
+    }
+    remove(object);
+    remove(program);
+    free(object);
+    free(program);
+    return built;
+}
+
 bool generate_program(Image **image, const Toolchain *toolchain, uint32_t seed, Error *err)
 {
     *image = NULL;
     char *source = text_format("%s/%u.c", toolchain_folder(toolchain), seed);
-    char *object = text_format("%s.o", source), *program = text_format("%s.elf", source);
-    const char *const arguments[] = {
-        "-O2", "-fno-inline-functions", "-w", "-c", source, "-o", object, NULL};
-    bool generated =
-        write_source(toolchain, seed, source, err) && toolchain_clang(toolchain, arguments, err);
-    if (generated && toolchain_link(toolchain, (const char *[]){object, NULL}, program, err)) {
-        generated = (*image = image_load_any(program, NULL, err)) != NULL;
-    } else if (generated) {
-        generated = strstr(err->what, "will not fit") != NULL;
-    }
-    char *const paths[] = {source, object, program};
-    for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        remove(paths[i]);
-        free(paths[i]);
-    }
+    struct stat status;
+    const bool generated = write_source(toolchain, seed, source, err) &&
+                           ((stat(source, &status) == 0 && status.st_size < SMALLEST_SOURCE) ||
+                            build(image, toolchain, source, err));
+    remove(source);
+    free(source);
     return generated || error_prefix(err, "Csmith's program %u", seed);
 }

@@ -91,10 +91,10 @@ typedef struct {
 
 enum { MOST_OPERANDS = TARGET_MOST_REGISTERS + SUBJECT_MOST_LOADS };
 
-static size_t list_operands(Operand *operands, const Trial *trial, FaultKind fault)
+static size_t list_operands(Operand *operands, const Probe *probe, FaultKind fault)
 {
-    const StepInfo *info = &trial->info;
-    const uint64_t word = trial->target->bits / 8;
+    const StepInfo *info = &probe->info;
+    const uint64_t word = probe->target->bits / 8;
     if (fault != FAULT_DATA) {
         operands[0] = fault == FAULT_PC ? (Operand){FLIP_PC, {0, word}}
                                         : (Operand){FLIP_FETCH, {info->pc, info->instruction.size}};
@@ -128,17 +128,17 @@ static Flip draw_flip(const Operand *operands, size_t count, uint32_t bits, Rand
                   .transient = true};
 }
 
-static void inject_at(ActivationTable *table, const Trial *trial, const Spot *spot, Random *random)
+static void inject_at(ActivationTable *table, const Probe *probe, const Spot *spot, Random *random)
 {
-    const Instruction *is = &trial->info.instruction;
+    const Instruction *is = &probe->info.instruction;
     for (FaultKind fault = 0; fault < FAULT_KINDS; fault++) {
         Operand operands[MOST_OPERANDS];
-        const size_t count = list_operands(operands, trial, fault);
+        const size_t count = list_operands(operands, probe, fault);
         for (uint32_t bits = 1; bits <= TABLE_MOST_BITS && count; bits++) {
             EffectCounts *cell =
                 &table->cells[fault][bits - 1][is->kind][table_width_index(is->width)];
             for (uint64_t i = 0; i < spot->faults[fault][bits - 1]; i++) {
-                cell->of[trial_inject(trial, draw_flip(operands, count, bits, random))]++;
+                cell->of[probe_inject(probe, draw_flip(operands, count, bits, random))]++;
             }
         }
     }
@@ -151,10 +151,10 @@ static void inject_all(ActivationTable *table, Subject *subject, const Spots *sp
         for (; step < spot->step; step++) {
             subject->step(subject, (Flip){0}, NULL);
         }
-        Trial trial;
-        trial_begin(&trial, subject, target_get(table->target));
-        inject_at(table, &trial, spot, random);
-        trial_end(&trial);
+        Probe probe;
+        probe_begin(&probe, subject, target_get(table->target));
+        inject_at(table, &probe, spot, random);
+        probe_end(&probe);
         step++;
     }
 }

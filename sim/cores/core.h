@@ -58,7 +58,8 @@ const CoreStatus *core_status(const Core *core);
 /* The state, between steps. */
 
 uint64_t core_pc(Core *core);
-/* Any value will do: a bad one stops the next step. ARM32 stays in Arm or Thumb state. */
+/* Any value will do: a bad one stops the next step. Only AArch64 and x86-64 have a bit 0 there.
+ * ARM32 stays in Arm or Thumb state. */
 void core_set_pc(Core *core, uint64_t pc);
 /* Numbered as in Target. */
 uint64_t core_register(Core *core, uint32_t number);

@@ -32,7 +32,7 @@ typedef struct {
     uint64_t counter_reads;
     uint64_t heap_used;
     uint64_t float_flags; /* RISC-V */
-    uint32_t it, odd_pc;  /* ARM32: ITSTATE, and bit 0 of a PC that was set */
+    uint64_t it;          /* ARM32's ITSTATE */
 } Extras;
 
 /* Bits of memory, as core_flip takes them. */

@@ -25,21 +25,21 @@ static bool in_thumb_state(const Pair *pair)
     return pair->guest->arch == UC_ARCH_ARM && (read_register(pair, CORE_FLAGS) & CPSR_THUMB);
 }
 
-/* Unicorn takes bit 0 of ARM32's PC for the state, so an odd PC is kept beside it. */
 static uint64_t get(Core *core, uint32_t number)
 {
     const Pair *pair = core->processor_state;
     const uint64_t value = read_register(pair, number);
     return number == CORE_FLAGS ? value & pair->guest->flags_mask
-           : number == CORE_PC  ? value | core->extras.odd_pc
+
                                 : value;
 }
 
+/* The PCs of ARM32 and RISC-V have no bit 0. Unicorn takes ARM32's for the state. */
 static void set(Core *core, uint32_t number, uint64_t value)
 {
     const Pair *pair = core->processor_state;
-    if (number == CORE_PC && pair->guest->arch == UC_ARCH_ARM) {
-        core->extras.odd_pc = value & 1;
+    if (number == CORE_PC &&
+        (pair->guest->arch == UC_ARCH_ARM || pair->guest->arch == UC_ARCH_RISCV)) {
         value = (value & ~UINT64_C(1)) | in_thumb_state(pair);
     }
     write_register(pair, number, value);
@@ -169,7 +169,7 @@ static bool suits_runner(Core *core, uint64_t pc)
     const Bank *bank = ram_bank(&core->ram, pc);
     const Pair *pair = core->processor_state;
     return bank && bank->executable && !core->extras.it && !core->fetch_glitch.mask &&
-           (pc % 2 == 0 || pair->guest->arch == UC_ARCH_X86) &&
+
            !(core->marks[bank_offset(bank, pc)] & ~MARK_SEAM) &&
            !pair_is_changed(pair, bank_offset(bank, pc), 1);
 }
