@@ -1,12 +1,12 @@
 /* Sites, flags and verdicts on the six targets other than Cortex-M, worked out on paper. One
  * program is written in macros that each target defines, with registers A, B and C. */
-#include "sim/sites.h"
+#include "sim/site_name.h"
 #include "tests/support/expect.h"
 #include "tests/support/scratch.h"
 #include "tests/support/target_program.h"
 
 enum { PATH = FLAG_PATH, WRITE = FLAG_WRITE, LOW = 0x4000 };
-#define HIGH UINT64_C(0xc0000000)
+#define HIGH UINT64_C(0x300000000) /* beyond what 32 bits can name */
 
 typedef struct {
     TargetId target;
@@ -16,7 +16,8 @@ typedef struct {
     const char *macros;
 } Dialect;
 
-#define MACROS(point, count, get, one, sum, put, again, jump, trap)                                \
+#define MACROS(clear, point, count, get, one, sum, put, again, jump, trap)                         \
+    ".macro clear\n" clear "\n.endm\n"    /* A = 0 */                                              \
     ".macro point\n" point "\n.endm\n"    /* at `input` */                                         \
     ".macro count n\n" count "\n.endm\n"  /* C = n */                                              \
     ".macro get\n" get "\n.endm\n"        /* A = the halfword there */                             \
@@ -28,24 +29,26 @@ typedef struct {
     ".macro check_trap\n" trap "\n.endm\n"
 
 #define RISCV_MACROS                                                                               \
-    MACROS("lla a3, input", "li a2, \\n", "lhu a0, 0(a3)", "li a1, 5", "add a0, a0, a1",           \
-           "sb a0, 4(a3)", "addi a2, a2, -1\n bnez a2, \\to", "j \\to", "unimp")
+    MACROS("li a0, 0", "lla a3, input", "li a2, \\n", "lhu a0, 0(a3)", "li a1, 5",                 \
+           "add a0, a0, a1", "sb a0, 4(a3)", "addi a2, a2, -1\n bnez a2, \\to", "j \\to", "unimp")
 
 static const Dialect dialects[] = {
     {TARGET_ARM32, LOW, "r0", "r0 r3", "one,1",
-     MACROS("movw r3, :lower16:input", "mov r2, #\\n", "ldrh r0, [r3]", "mov r1, #5",
+     MACROS("mov r0, #0", "movw r3, :lower16:input", "mov r2, #\\n", "ldrh r0, [r3]", "mov r1, #5",
             "add r0, r0, r1", "strb r0, [r3, #4]", "subs r2, r2, #1\n bne \\to", "b \\to", "trap")},
     {TARGET_AARCH64, HIGH, "x0", "x0 x3", "one,6",
-     MACROS("adr x3, input", "mov w2, #\\n", "ldrh w0, [x3]", "mov w1, #5", "add x0, x0, x1",
-            "strb w0, [x3, #4]", "subs w2, w2, #1\n b.ne \\to", "b \\to", "brk #1")},
+     MACROS("mov x0, #0", "adr x3, input", "mov w2, #\\n", "ldrh w0, [x3]", "mov w1, #5",
+            "add x0, x0, x1", "strb w0, [x3, #4]", "subs w2, w2, #1\n b.ne \\to", "b \\to",
+            "brk #1")},
     {TARGET_RISCV32, 0x80000000, "a0", "a0 a3", "one+2,5", RISCV_MACROS},
     {TARGET_RISCV64, HIGH, "a0", "a0 a3", "one+2,5", RISCV_MACROS},
     {TARGET_MSP430, LOW, "r12", "r12 r15", "one+2,1",
-     MACROS("mov #input, r15", "mov #\\n, r14", "mov @r15, r12", "mov #5, r13", "add r13, r12",
-            "mov.b r12, 4(r15)", "dec r14\n jne \\to", "jmp \\to", ".short 0")},
+     MACROS("clr r12", "mov #input, r15", "mov #\\n, r14", "mov @r15, r12", "mov #5, r13",
+            "add r13, r12", "mov.b r12, 4(r15)", "dec r14\n jne \\to", "jmp \\to", ".short 0")},
     {TARGET_X86_64, HIGH, "rax", "rax rbx", "one+1,1",
-     MACROS("lea input(%rip), %rbx", "mov $\\n, %ecx", "movzwl (%rbx), %eax", "mov $5, %edx",
-            "add %rdx, %rax", "mov %al, 4(%rbx)", "dec %ecx\n jne \\to", "jmp \\to", "ud2")},
+     MACROS("mov $0, %eax", "lea input(%rip), %rbx", "mov $\\n, %ecx", "movzwl (%rbx), %eax",
+            "mov $5, %edx", "add %rdx, %rax", "mov %al, 4(%rbx)", "dec %ecx\n jne \\to", "jmp \\to",
+            "ud2")},
 };
 
 static TargetProgram *program;
@@ -190,6 +193,44 @@ static void the_hang_limit_is_exact(void)
     expect("skip,gate,0,gate,0", VERDICT_HANG, PATH | WRITE);
 }
 
+static uint64_t steps_of_flip(const char *name)
+{
+    const Reference *reference = &program->reference;
+    Sites sites;
+    Site site;
+    Error err;
+    sites_find(&sites, reference, 1 << MODEL_LOAD | 1 << MODEL_SKIP);
+    Engine *engine = engine_new(reference, ENGINE_FASTEST);
+    assert_true(site_find(reference, &sites, name, false, &site, &err) &&
+                engine_run(engine, &site, 1, &(Outcome){0}, &err));
+    const uint64_t steps = engine_take_work(engine).steps;
+    engine_free(engine);
+    sites_free(&sites);
+    return steps;
+}
+
+/* Its 40,000 steps are more than get a snapshot each. */
+static void few_steps_are_run_of_a_long_program(void)
+{
+    load("gate: goto on|nop|nop|nop|on: count 20000|wait: again wait|put");
+    assert_in_range(steps_of_flip("skip,gate,0,gate,0"), 1, 200);
+    load("get: get|late: get|count 20000|wait: again wait|get|put");
+    assert_in_range(steps_of_flip("skip,get,0,get,0"), 1, 200);
+    /* The flipped byte is in A only for a step, and waits in memory for the last read. */
+    load("get: get|clear|count 20000|wait: again wait|get|put");
+    assert_in_range(steps_of_flip("load,get,0,input,0"), 1, 200);
+    expect("load,get,0,input,0", VERDICT_CORRUPT, WRITE);
+}
+
+/* Here not even every step has a hint, so the search takes a few tries. */
+static void a_very_long_program_is_rejoined(void **state)
+{
+    (void)state;
+    dialect = &dialects[0];
+    load("gate: goto on|nop|nop|nop|on: .rept 8|count 20000|1: again 1b|.endr|put");
+    assert_in_range(steps_of_flip("skip,gate,0,gate,0"), 1, 3000);
+}
+
 static void follows_the_rules(void **state)
 {
     dialect = *state;
@@ -199,14 +240,16 @@ static void follows_the_rules(void **state)
     registers_the_pc_and_skips();
     each_verdict_has_its_cause();
     the_hang_limit_is_exact();
+    few_steps_are_run_of_a_long_program();
 }
 
 int main(void)
 {
-    struct CMUnitTest tests[COUNT_OF(dialects)];
+    struct CMUnitTest tests[1 + COUNT_OF(dialects)] = {
+        cmocka_unit_test(a_very_long_program_is_rejoined)};
     for (size_t i = 0; i < COUNT_OF(dialects); i++) {
-        tests[i] = (struct CMUnitTest){target_get(dialects[i].target)->name, follows_the_rules,
-                                       .initial_state = (void *)&dialects[i]};
+        tests[1 + i] = (struct CMUnitTest){target_get(dialects[i].target)->name, follows_the_rules,
+                                           .initial_state = (void *)&dialects[i]};
     }
     return cmocka_run_group_tests(tests, NULL, unload);
 }

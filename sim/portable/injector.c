@@ -4,9 +4,6 @@
 #include "sim/portable/rejoin.h"
 #include "sim/portable/setup.h"
 
-/* The steps to a run's first look for a landmark, and how that distance grows while none helps. */
-enum { FIRST_GAP = 16, GAP_GROWTH = 4 };
-
 struct Injector {
     const Reference *reference;
     const Landmarks *landmarks;
@@ -46,24 +43,18 @@ static Stop run_until(Injector *injector, uint64_t until)
 }
 
 /* Returns true, and leaves the core where it is, once the rest of the run is the reference's. */
-static bool run_on(Injector *injector, Lag *lag)
+static bool run_on(Injector *injector, Search *search)
 {
     const Landmarks *landmarks = injector->landmarks;
-    const CoreStatus *status = core_status(injector->core);
-    for (uint64_t gap = FIRST_GAP;;) {
-        const uint64_t hang = rejoin_hang_step(injector->reference, lag);
-        const uint64_t pause = landmarks ? rejoin_pause(landmarks, status, gap) : hang;
+    do {
+        const uint64_t hang = rejoin_hang_step(injector->reference, search);
+        const uint64_t pause =
+            landmarks ? rejoin_plan_pause(landmarks, injector->core, search) : hang;
         if (run_until(injector, MIN_OF(pause, hang)) || pause >= hang) {
             return false;
         }
-        uint64_t leapt = 0;
-        if (rejoin_try(landmarks, injector->core, lag, &leapt)) {
-            injector->work.sleeps++;
-            return true;
-        }
-        injector->work.sleeps += leapt > 0;
-        gap = leapt > gap ? FIRST_GAP : gap * GAP_GROWTH;
-    }
+    } while (!rejoin_try(landmarks, injector->core, search));
+    return true;
 }
 
 static Outcome run_flip(Injector *injector, const Flip *flip, uint8_t *outputs, bool *ended)
@@ -71,9 +62,9 @@ static Outcome run_flip(Injector *injector, const Flip *flip, uint8_t *outputs, 
     const Reference *reference = injector->reference;
     const CoreStatus *status = core_status(injector->core);
     const size_t size = reference->outputs.count;
-    Lag lag = {0};
+    Search search = SEARCH_BEGIN;
     Ending ending = {.stop = reference->end, .steps = reference->steps, .outputs_match = true};
-    if (!portable_inject(injector->core, flip) && run_on(injector, &lag)) {
+    if (!portable_inject(injector->core, flip) && run_on(injector, &search)) {
         memcpy(outputs, reference->outputs.items, size);
     } else {
         portable_read_outputs(reference->firmware, injector->core, outputs);
@@ -81,7 +72,8 @@ static Outcome run_flip(Injector *injector, const Flip *flip, uint8_t *outputs, 
                           .steps = status->steps,
                           .outputs_match = memcmp(outputs, reference->outputs.items, size) == 0};
     }
-    ending.so_far.flags = lag.strayed || status->strayed ? FLAG_PATH : 0;
+    injector->work.sleeps += search.leaps;
+    ending.so_far.flags = search.strayed || status->strayed ? FLAG_PATH : 0;
     *ended = ending.stop == reference->end;
     return judge_ending(reference, &ending);
 }

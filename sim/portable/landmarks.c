@@ -6,6 +6,7 @@
 /* Snapshots get about this much memory, and take about this much each, besides what was written. */
 enum { SNAPSHOTS_BYTES = 128 << 20, REGISTERS_BYTES = 16 << 10 };
 enum { LANDMARK_BITS = 16, LANDMARK_MASK = (1 << LANDMARK_BITS) - 1 };
+enum { HINT_BITS = 18, MOST_HINTS = 1 << HINT_BITS };
 
 typedef struct {
     Landmarks *landmarks;
@@ -42,7 +43,7 @@ static uint64_t hash_registers(const Landmarks *landmarks, Core *core)
     for (uint32_t i = 0; i < landmarks->reference->firmware->board->target->register_count; i++) {
         hash = random_mix(hash) + core_register(core, i);
     }
-    return random_mix(hash) << LANDMARK_BITS;
+    return random_mix(hash) << HINT_BITS;
 }
 
 static int compare_keys(const void *left, const void *right)
@@ -51,32 +52,43 @@ static int compare_keys(const void *left, const void *right)
     return a < b ? -1 : a > b;
 }
 
+static void replay(Landmarks *landmarks, Core *core)
+{
+    const Reference *reference = landmarks->reference;
+    for (uint64_t step = reference->start_step; step < reference->steps;
+         step += landmarks->hint_stride) {
+        core_run(core, step);
+        if ((step - reference->start_step) % landmarks->stride == 0) {
+            ARRAY_PUSH(&landmarks->snapshots, core_save(core, NULL));
+        }
+        ARRAY_PUSH(&landmarks->hints, hash_registers(landmarks, core) | landmarks->hints.count);
+    }
+    core_run(core, reference->steps);
+}
+
 Landmarks *landmarks_record(const Reference *reference)
 {
     const Firmware *firmware = reference->firmware;
-    const uint64_t most = 1 + SNAPSHOTS_BYTES / (REGISTERS_BYTES + reference->written_bytes);
+    const uint32_t steps = reference->steps - reference->start_step;
+    const uint32_t most =
+        (uint32_t)(1 + SNAPSHOTS_BYTES / (REGISTERS_BYTES + reference->written_bytes));
     Landmarks *landmarks = alloc_zeroed(1, sizeof *landmarks);
     landmarks->reference = reference;
-    landmarks->stride = (uint32_t)(1 + (reference->steps - reference->start_step) / most);
+    landmarks->hint_stride = 1 + steps / MOST_HINTS;
+    landmarks->stride = landmarks->hint_stride * (1 + steps / landmarks->hint_stride / most);
     Recorder recorder = {
         landmarks, alloc_zeroed(portable_offset(firmware->board, UINT64_MAX), sizeof(uint16_t))};
     Core *core = portable_open_again(firmware);
     core_run(core, reference->start_step);
     core_observe(core, observe, &recorder);
-    for (uint32_t landmark = 0; landmarks_step(landmarks, landmark) < reference->steps;
-         landmark++) {
-        ARRAY_PUSH(&landmarks->snapshots, core_save(core, NULL));
-        ARRAY_PUSH(&landmarks->by_registers, hash_registers(landmarks, core) | landmark);
-        core_run(core, MIN_OF(landmarks_step(landmarks, landmark + 1), reference->steps));
-    }
+    replay(landmarks, core);
     ARRAY_EACH (output, &firmware->outputs) {
         note(&recorder, output->address, output->size, true);
     }
     core_free(core);
     free(recorder.touched_in);
     qsort(landmarks->accesses.items, landmarks->accesses.count, sizeof(uint64_t), compare_keys);
-    qsort(landmarks->by_registers.items, landmarks->by_registers.count, sizeof(uint64_t),
-          compare_keys);
+    qsort(landmarks->hints.items, landmarks->hints.count, sizeof(uint64_t), compare_keys);
     return landmarks;
 }
 
@@ -87,7 +99,7 @@ void landmarks_free(Landmarks *landmarks)
             core_snapshot_free(*snapshot);
         }
         ARRAY_FREE(&landmarks->snapshots);
-        ARRAY_FREE(&landmarks->by_registers);
+        ARRAY_FREE(&landmarks->hints);
         ARRAY_FREE(&landmarks->accesses);
         free(landmarks);
     }
@@ -107,22 +119,20 @@ static size_t first_from(const uint64_t *keys, size_t count, uint64_t key)
     return low;
 }
 
-uint32_t landmarks_match(const Landmarks *landmarks, Core *core)
+bool landmarks_guess_step(const Landmarks *landmarks, Core *core, uint64_t *step)
 {
-    const uint64_t *keys = landmarks->by_registers.items;
-    const size_t count = landmarks->by_registers.count;
+    const uint64_t *keys = landmarks->hints.items;
+    const size_t count = landmarks->hints.count;
+    const uint64_t start = landmarks->reference->start_step;
     const uint64_t hash = hash_registers(landmarks, core);
-    const size_t next =
-        first_from(keys, count, hash | landmarks_before(landmarks, core_status(core)->steps));
-    const size_t neighbours[] = {MIN_OF(next, count - 1), MAX_OF(next, 1) - 1};
-    for (size_t i = 0; i < COUNT_OF(neighbours); i++) {
-        const uint64_t landmark = keys[neighbours[i]] ^ hash;
-        if (landmark <= LANDMARK_MASK &&
-            core_same_registers(core, landmarks->snapshots.items[landmark])) {
-            return (uint32_t)landmark;
-        }
-    }
-    return NO_LANDMARK;
+    const uint64_t own =
+        MIN_OF((core_status(core)->steps - start) / landmarks->hint_stride, count - 1);
+    const size_t next = first_from(keys, count, hash | own);
+    const uint64_t later = keys[MIN_OF(next, count - 1)] ^ hash,
+                   earlier = keys[MAX_OF(next, 1) - 1] ^ hash;
+    const uint64_t hint = later < MOST_HINTS ? later : earlier;
+    *step = start + hint * landmarks->hint_stride;
+    return hint < MOST_HINTS;
 }
 
 NextAccess landmarks_next_access(const Landmarks *landmarks, uint64_t address, uint32_t from)

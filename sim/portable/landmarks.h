@@ -9,10 +9,11 @@
 
 typedef struct {
     const Reference *reference;
-    uint32_t stride; /* in steps */
+    uint32_t stride;      /* in steps */
+    uint32_t hint_stride; /* likewise, and divides it */
     ARRAY(CoreSnapshot *) snapshots;
-    ARRAY(uint64_t) by_registers; /* sorted: a hash of the registers, and then the landmark */
-    ARRAY(uint64_t) accesses;     /* sorted: a byte, an interval, and whether it is read first */
+    ARRAY(uint64_t) hints;    /* sorted: a hash of the registers, and then the hint's number */
+    ARRAY(uint64_t) accesses; /* sorted: a byte, an interval, and whether it is read first */
 } Landmarks;
 
 Landmarks *landmarks_record(const Reference *reference);
@@ -30,8 +31,9 @@ static inline uint32_t landmarks_before(const Landmarks *landmarks, uint64_t ste
                             landmarks->snapshots.count - 1);
 }
 
-/* A landmark that has the core's registers, if possible one near its step; or NO_LANDMARK. */
-uint32_t landmarks_match(const Landmarks *landmarks, Core *core);
+/* A step, near the core's own, before which the reference probably has the core's registers.
+ * Returns false unless a hint lies just there. */
+bool landmarks_guess_step(const Landmarks *landmarks, Core *core, uint64_t *step);
 
 /* What the reference next does to a byte. Outputs are read in the last interval. */
 typedef struct {

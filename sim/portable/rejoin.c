@@ -5,33 +5,45 @@
 /* A run that differs in more bytes will soon read one of them. */
 enum { MOST_DIFFERENCES = 64 };
 
-uint64_t rejoin_hang_step(const Reference *reference, const Lag *lag)
+/* Tries grow rarer while none helps, and a guess costs about as much as this many steps. */
+enum { GAP_GROWTH = 4, STEPS_PER_GUESS = 1024 };
+
+uint64_t rejoin_hang_step(const Reference *reference, const Search *search)
 {
-    return judge_quiet_limit(reference, 0) + 1 - (uint64_t)lag->extra_steps;
+    return judge_quiet_limit(reference, 0) + 1 - (uint64_t)search->extra_steps;
 }
 
-uint64_t rejoin_pause(const Landmarks *landmarks, const CoreStatus *status, uint64_t gap)
+/* For a core that is now where the reference is at `step`, and will go `gap` steps at least. */
+static uint64_t aim(const Landmarks *landmarks, const CoreStatus *status, Search *search,
+                    uint64_t step, uint64_t gap)
 {
-    if (status->strayed) {
-        /* Where the landmarks now lie is unknown, so each try is at another phase of the stride. */
-        return status->steps + gap + 1;
-    }
-    const uint32_t next = landmarks_before(landmarks, status->steps + gap - 1) + 1;
-    return next < landmarks->snapshots.count ? landmarks_step(landmarks, next) : UINT64_MAX;
+    const uint32_t before = landmarks_before(landmarks, step + gap);
+    search->landmark = before + (landmarks_step(landmarks, before) < step + gap);
+    return search->landmark < landmarks->snapshots.count
+               ? status->steps + landmarks_step(landmarks, search->landmark) - step
+               : UINT64_MAX;
 }
 
-/* A run on the reference's path must keep its step, or its path flag would be unknown. */
-static uint32_t find_landmark(const Landmarks *landmarks, Core *core)
+uint64_t rejoin_plan_pause(const Landmarks *landmarks, Core *core, Search *search)
 {
     const CoreStatus *status = core_status(core);
-    if (status->strayed) {
-        return landmarks_match(landmarks, core);
+    uint64_t step;
+    search->landmark = NO_LANDMARK;
+    if (search->guesses && landmarks_guess_step(landmarks, core, &step)) {
+        search->guesses = 0;
+        return aim(landmarks, status, search, step, 0);
     }
-    const uint32_t landmark = landmarks_before(landmarks, status->steps);
-    return landmarks_step(landmarks, landmark) == status->steps &&
-                   core_same_registers(core, landmarks->snapshots.items[landmark])
-               ? landmark
-               : NO_LANDMARK;
+    if (search->guesses && --search->guesses) {
+        return status->steps + 1;
+    }
+    const uint64_t gap = search->gap;
+    search->gap *= GAP_GROWTH;
+    if (!status->strayed) {
+        /* It must keep its step, or its path flag would be unknown. */
+        return aim(landmarks, status, search, status->steps, gap);
+    }
+    search->guesses = (uint32_t)MIN_OF(landmarks->hint_stride, 1 + gap / STEPS_PER_GUESS);
+    return status->steps + gap;
 }
 
 typedef struct {
@@ -56,16 +68,17 @@ static void leap(const Landmarks *landmarks, Core *core, const Bytes *bytes, uin
     }
 }
 
-bool rejoin_try(const Landmarks *landmarks, Core *core, Lag *lag, uint64_t *leapt)
+bool rejoin_try(const Landmarks *landmarks, Core *core, Search *search)
 {
-    const uint32_t from = find_landmark(landmarks, core);
-    if (from == NO_LANDMARK) {
+    const uint32_t from = search->landmark;
+    if (from == NO_LANDMARK || !core_same_registers(core, landmarks->snapshots.items[from])) {
         return false;
     }
     const CoreStatus *status = core_status(core);
-    const Lag after = {lag->extra_steps +
-                           (int64_t)(status->steps - landmarks_step(landmarks, from)),
-                       lag->strayed || status->strayed};
+    Search after = *search;
+    after.extra_steps += (int64_t)(status->steps - landmarks_step(landmarks, from));
+    after.strayed |= status->strayed;
+    after.leaps++;
     Bytes bytes;
     bytes.count = core_memory_differences(core, landmarks->snapshots.items[from], bytes.addresses,
                                           MOST_DIFFERENCES);
@@ -79,13 +92,12 @@ bool rejoin_try(const Landmarks *landmarks, Core *core, Lag *lag, uint64_t *leap
         bytes.next[i] = landmarks_next_access(landmarks, bytes.addresses[i], from);
         due = bytes.next[i].is_read ? MIN_OF(due, bytes.next[i].interval) : due;
     }
-    if (due == NO_LANDMARK) {
-        return true;
-    }
     if (due > from) {
-        leap(landmarks, core, &bytes, due);
-        *lag = after;
-        *leapt = (uint64_t)(due - from) * landmarks->stride;
+        *search = after;
     }
-    return false;
+    if (due > from && due != NO_LANDMARK) {
+        leap(landmarks, core, &bytes, due);
+        search->gap = MAX_OF(search->gap / (GAP_GROWTH * GAP_GROWTH), REJOIN_FIRST_GAP);
+    }
+    return due == NO_LANDMARK;
 }

@@ -3,18 +3,28 @@
 #pragma once
 #include "sim/portable/landmarks.h"
 
-/* After a leap the core has the reference's count of steps and its path. This is what it lost. */
+/* One faulty run's search for the reference. */
 typedef struct {
+    /* After a leap the core has the reference's count of steps and its path. This is what it lost.
+     */
     int64_t extra_steps; /* 0 unless it has strayed */
     bool strayed;
-} Lag;
+
+    /* These affect only speed. */
+    uint64_t gap;      /* in steps, to the next try */
+    uint32_t guesses;  /* left in this try, one step apart */
+    uint32_t landmark; /* expected at the pause, or NO_LANDMARK */
+    uint32_t leaps;
+} Search;
+
+#define SEARCH_BEGIN ((Search){.gap = REJOIN_FIRST_GAP})
+enum { REJOIN_FIRST_GAP = 16 };
 
 /* The core's count of steps at which the run has hung. */
-uint64_t rejoin_hang_step(const Reference *reference, const Lag *lag);
+uint64_t rejoin_hang_step(const Reference *reference, const Search *search);
 
-/* A count of steps at which to try next, at least `gap` on; UINT64_MAX if there is none. */
-uint64_t rejoin_pause(const Landmarks *landmarks, const CoreStatus *status, uint64_t gap);
+/* The count of steps at which to call rejoin_try; UINT64_MAX for never. */
+uint64_t rejoin_plan_pause(const Landmarks *landmarks, Core *core, Search *search);
 
-/* Returns true if the run will end as the reference does. Otherwise the core may have leapt over
- * `leapt` steps. */
-bool rejoin_try(const Landmarks *landmarks, Core *core, Lag *lag, uint64_t *leapt);
+/* Returns true if the run will end as the reference does. Otherwise the core may have leapt. */
+bool rejoin_try(const Landmarks *landmarks, Core *core, Search *search);
