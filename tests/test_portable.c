@@ -183,13 +183,13 @@ static void each_verdict_has_its_cause(void)
 /* A run may make twice the reference's steps and --hang-steps more, even if it rejoins early. */
 static void the_hang_limit_is_exact(void)
 {
-    static const char body[] = "gate: goto on|count 300|away: again away|"
-                               "on: count 250|wait: again wait|put";
+    static const char body[] = "gate: goto on|count 600|away: again away|"
+                               "on: count 500|wait: again wait|put";
     load(body);
-    const uint64_t spare = 1 + 2 * 300 - program->reference.steps;
-    load_with(body, (Limits){.hang_steps = spare, .max_steps = 1000});
+    const uint64_t spare = 1 + 2 * 600 - program->reference.steps;
+    load_with(body, (Limits){.hang_steps = spare, .max_steps = 2000});
     expect("skip,gate,0,gate,0", VERDICT_MASKED, PATH);
-    load_with(body, (Limits){.hang_steps = spare - 1, .max_steps = 1000});
+    load_with(body, (Limits){.hang_steps = spare - 1, .max_steps = 2000});
     expect("skip,gate,0,gate,0", VERDICT_HANG, PATH | WRITE);
 }
 
