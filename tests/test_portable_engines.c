@@ -4,6 +4,7 @@
 
 #include "host/campaign/probe.h"
 #include "host/campaign/workers.h"
+#include "sim/site_name.h"
 #include "tests/support/command.h"
 #include "tests/support/program.h"
 #include "tests/support/target_program.h"
@@ -80,10 +81,19 @@ static void compare(Seen *seen, const Reference *reference, SiteScope scope, boo
     sites_sample(&sites, flips ? strtoull(flips, NULL, 0) : DEFAULT_FLIPS, scope.models);
     const Harvest slow = harvest_of(&(Job){reference, &sites, transient, ENGINE_UNICORN, 1, true});
     const Harvest fast = harvest_of(&(Job){reference, &sites, transient, ENGINE_FASTEST, 2, true});
-    assert_memory_equal(fast.outcomes, slow.outcomes, sites.chosen * sizeof(Outcome));
-    assert_memory_equal(fast.outputs, slow.outputs, sites.chosen * reference->outputs.count);
-    for (size_t i = 0; i < sites.chosen; i++) {
-        seen->verdicts[slow.outcomes[i].verdict]++;
+    const size_t size = reference->outputs.count;
+    size_t i = 0;
+    ARRAY_EACH (use, &sites.uses) {
+        for (uint32_t bits = use->chosen; bits; bits &= bits - 1, i++) {
+            const Site site = {use->step, use_flip(use, (uint32_t)__builtin_ctz(bits), transient)};
+            if (memcmp(&fast.outcomes[i], &slow.outcomes[i], sizeof(Outcome)) != 0 ||
+                memcmp(fast.outputs + i * size, slow.outputs + i * size, size) != 0) {
+                fail_msg("the engines differ at %s, with %u bit(s), %s",
+                         site_name(reference, &sites, &site).text, scope.bits,
+                         transient ? "transient" : "lasting");
+            }
+            seen->verdicts[slow.outcomes[i].verdict]++;
+        }
     }
     seen->slow_steps += slow.work.steps;
     seen->fast_steps += fast.work.steps;
