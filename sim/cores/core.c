@@ -59,7 +59,7 @@ static Stop fetch(Core *core, Fetched *fetched)
     const Instruction *is = &fetched->decoding.is;
     /* Unicorn's x86 cannot run an instruction without fetching the one that follows it. */
     const bool looks_ahead = alignment == 1 && is->kind != CLASS_JUMP && is->kind != CLASS_BRANCH &&
-                             fetched->decoding.handling == HANDLE_PLAINLY;
+                             fetched->decoding.handling <= HANDLE_ALONE;
     return pc & (alignment - 1)                    ? STOP_UNALIGNED
            : (size_t)is->size + looks_ahead > room ? STOP_BAD_FETCH
                                                    : STOP_NONE;

@@ -170,7 +170,9 @@ static Decoding control(uint32_t word)
     }
     if (field(word, 31, 25) == 0x6b) {
         return handled(decoding(CLASS_JUMP, 64, at(word, RN), flag(word, 21) ? LR : 0),
-                       word == 0xd69f03e0 /* ERET */ ? HANDLE_TRAP : HANDLE_PLAINLY);
+                       word == 0xd69f03e0 /* ERET */ ? HANDLE_TRAP
+                       : flag(word, 23)              ? HANDLE_UNDEFINED
+                                                     : HANDLE_PLAINLY);
     }
     if ((word & 0xfffff0ff) == 0xd50040bf || (word & 0xffffffe0) == 0xd5184200) { /* SPSel */
         return decoding(CLASS_OTHER, 64, SP | at(word, RD), SP);

@@ -172,7 +172,10 @@ Decoding decode_arm_coprocessor(uint32_t word)
     const uint32_t moved = at(word, 12) | (is_pair ? at(word, 16) : 0);
     Decoding result =
         decoding(CLASS_OTHER, 32, to_core ? 0 : moved & ~PC, to_core ? moved & ~PC : 0);
-    if (number == DEBUG) {
+    const bool reads_float_flags = (word & 0x0fffffff) == 0x0ef1fa10;
+    if (to_core && (moved & PC) && number < DEBUG && !reads_float_flags) {
+        result.handling = HANDLE_UNDEFINED; /* it is UNPREDICTABLE, and Unicorn would jump */
+    } else if (number == DEBUG) {
         result.handling = HANDLE_TRAP;
     } else if (number == SYSTEM) {
         result = handled(result, is_single ? system_register(word)

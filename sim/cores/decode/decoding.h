@@ -4,10 +4,11 @@
 
 #include "sim/cores/instruction.h"
 
-/* Unicorn gets only the first kind. The others would abort it, make runs differ, or change state
- * that no snapshot holds. */
+/* Unicorn gets only the first two kinds. The others would abort it, make runs differ, or change
+ * state that no snapshot holds. */
 typedef enum {
     HANDLE_PLAINLY,
+    HANDLE_ALONE, /* x86's bit tests: their undefined flags would depend on the block around them */
     HANDLE_UNDEFINED,
     HANDLE_TRAP, /* ports, address translation, debug hardware, calls of a monitor */
     HANDLE_BREAKPOINT,

@@ -36,6 +36,8 @@ enum {
     {first, last, digits, CLASS_##kind, form, reads, writes, HANDLE_PLAINLY}
 #define SPECIAL(first, last, digits, form, writes, handling) \
     {first, last, digits, CLASS_OTHER, form, 0, writes, HANDLE_##handling}
+#define BIT_TEST(opcode, digits, kind, form) \
+    {opcode, opcode, digits, CLASS_##kind, form, 0, 0, HANDLE_ALONE}
 #define OPERATION(base, kind) \
     ROW((base), (base) + 1, 0, kind, LOCKED | G_IN | W, 0, 0), \
     ROW((base) + 2, (base) + 3, 0, kind, G_BOTH | E_IN | F | W, 0, 0), \
@@ -162,22 +164,22 @@ static const X86Opcode ESCAPED[] = {
     ROW(0x190, 0x19f, 0, MOVE, E_OUT | X86_BYTES, 0, 0),              /* SETcc */
     ROW(0x1a0, 0x1a1, 0, OTHER, Q, SP, SP),                           /* FS on the stack */
     ROW(0x1a2, 0x1a2, 0, OTHER, 0, AX | CX, AX | BX | CX | DX),       /* CPUID */
-    ROW(0x1a3, 0x1a3, 0, COMPARE, E_IN | G_IN | F, 0, 0),             /* BT */
+    BIT_TEST(0x1a3, 0, COMPARE, E_IN | G_IN | F),
     ROW(0x1a4, 0x1a4, 0, SHIFT, E_BOTH | G_IN | I8 | F, 0, 0),        /* SHLD */
     ROW(0x1a5, 0x1a5, 0, SHIFT, E_BOTH | G_IN | F, CX, 0),
     ROW(0x1a8, 0x1a9, 0, OTHER, Q, SP, SP),
-    ROW(0x1ab, 0x1ab, 0, LOGIC, LOCKED | G_IN, 0, 0),                 /* BTS */
+    BIT_TEST(0x1ab, 0, LOGIC, LOCKED | G_IN),
     ROW(0x1ac, 0x1ac, 0, SHIFT, E_BOTH | G_IN | I8 | F, 0, 0),
     ROW(0x1ad, 0x1ad, 0, SHIFT, E_BOTH | G_IN | F, CX, 0),
     ROW(0x1ae, 0x1ae, 0, OTHER, M, 0, 0),                             /* fences, FXSAVE */
     ROW(0x1af, 0x1af, 0, MULTIPLY, G_BOTH | E_IN | F, 0, 0),
     ROW(0x1b0, 0x1b1, 0, OTHER, LOCKED | G_IN | W, AX, AX),           /* CMPXCHG */
-    ROW(0x1b3, 0x1b3, 0, LOGIC, LOCKED | G_IN, 0, 0),
+    BIT_TEST(0x1b3, 0, LOGIC, LOCKED | G_IN),
     SPECIAL(0x1b2, 0x1b5, 0, M | X86_NEEDS_MEMORY, 0, TRAP),          /* far pointers */
     ROW(0x1b8, 0x1b8, 0, SHIFT, G_OUT | E_IN | F, 0, 0),              /* POPCNT */
-    ROW(0x1ba, 0x1ba, 0x10, COMPARE, E_IN | I8 | F, 0, 0),
-    ROW(0x1ba, 0x1ba, 0xe0, LOGIC, LOCKED | I8, 0, 0),
-    ROW(0x1bb, 0x1bb, 0, LOGIC, LOCKED | G_IN, 0, 0),
+    BIT_TEST(0x1ba, 0x10, COMPARE, E_IN | I8 | F),
+    BIT_TEST(0x1ba, 0xe0, LOGIC, LOCKED | I8),
+    BIT_TEST(0x1bb, 0, LOGIC, LOCKED | G_IN),
     ROW(0x1bc, 0x1bd, 0, SHIFT, G_OUT | E_IN | F, 0, 0),              /* BSF, BSR */
     ROW(0x1c0, 0x1c1, 0, ARITHMETIC, LOCKED | G_BOTH | W, 0, 0),      /* XADD */
     ROW(0x1c3, 0x1c3, 0, STORE, G_IN | X86_NEEDS_MEMORY, 0, 0),       /* MOVNTI */

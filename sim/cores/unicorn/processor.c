@@ -125,6 +125,7 @@ static void step_carefully(Core *core)
     const Instruction is = step.decoding.is;
     switch (condition_passes(core, &step) ? step.decoding.handling : HANDLE_NOTHING) {
     case HANDLE_PLAINLY:
+    case HANDLE_ALONE:
         run_on_stepper(core, &step);
         return;
     case HANDLE_UNDEFINED:
