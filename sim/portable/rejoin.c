@@ -33,7 +33,8 @@ uint64_t rejoin_plan_pause(const Landmarks *landmarks, Core *core, Search *searc
         search->guesses = 0;
         return aim(landmarks, status, search, step, 0);
     }
-    if (search->guesses && --search->guesses) {
+    search->guesses -= search->guesses > 0;
+    if (search->guesses) {
         return status->steps + 1;
     }
     const uint64_t gap = search->gap;
