@@ -4,18 +4,13 @@
 #include <math.h>
 
 #include "report/metrics.h"
+#include "report/units.h"
 
 static const double saturation = 0.05;
 
-static Scope whole_scope(const Results *results)
-{
-    const Scopes scopes = scopes_run(results);
-    return scopes.items[scopes.count - 1];
-}
-
 static Spread whole_spread(const Results *results, size_t flavor, Metric metric, bool ratio)
 {
-    return metrics_spread(results, flavor, (Quantity){metric, whole_scope(results), ratio});
+    return metrics_spread(results, flavor, (Quantity){metric, SCOPE_ALL, ratio});
 }
 
 bool answer_saturated(const Results *results)
@@ -26,66 +21,6 @@ bool answer_saturated(const Results *results)
         }
     }
     return false;
-}
-
-static Figure cell(const Results *results, size_t flavor, Quantity quantity)
-{
-    const Spread spread = metrics_spread(results, flavor, quantity);
-    if (quantity.ratio) {
-        return units_ratio(spread.median);
-    }
-    if (quantity.metric == METRIC_PROBABILITY) {
-        return units_probability(spread.median);
-    }
-    return quantity.metric == METRIC_DETECTED_SHARE ? units_percent(spread.median)
-                                                    : units_compact(spread.mean);
-}
-
-static void add_column(Tabular *table, Quantity *quantities, const char *group, const char *heading,
-                       Quantity quantity)
-{
-    quantities[table->columns.count] = quantity;
-    tabular_column(table, NULL,
-                   group ? group : table->columns.items[table->columns.count - 1].group, heading);
-}
-
-static void add_columns(Answer *answer, const Results *results)
-{
-    static const char *const groups[SCOPE_COUNT] = {"failing RAM",      "failing text",
-                                                    "failing register", "failing PC",
-                                                    "failing skip",     "all failing"};
-    const Scopes scopes = scopes_run(results);
-    const Scope whole = whole_scope(results);
-    const bool compares = results->flavors.count > 1;
-    Tabular *table = &answer->table;
-    Quantity quantities[4 * SCOPE_COUNT];
-    tabular_column(table, NULL, NULL, "flavor");
-    add_column(table, quantities, "", "steps", (Quantity){METRIC_STEPS, whole, false});
-    for (size_t i = 0; i < scopes.count; i++) {
-        const Scope scope = scopes.items[i];
-        add_column(table, quantities, groups[scope], "flips",
-                   (Quantity){METRIC_FAILING, scope, false});
-        if (compares) {
-            add_column(table, quantities, NULL, "ratio", (Quantity){METRIC_FAILING, scope, true});
-        }
-    }
-    add_column(table, quantities, "probability", "value",
-               (Quantity){METRIC_PROBABILITY, whole, false});
-    if (compares) {
-        add_column(table, quantities, NULL, "ratio", (Quantity){METRIC_PROBABILITY, whole, true});
-    }
-    if (!results->transient) {
-        add_column(table, quantities, "exposure", compares ? "ratio" : "bit-steps",
-                   (Quantity){METRIC_EXPOSURE, whole, compares});
-    }
-    add_column(table, quantities, "share", "detected",
-               (Quantity){METRIC_DETECTED_SHARE, whole, false});
-    for (size_t flavor = 0; flavor < results->flavors.count; flavor++) {
-        tabular_text(table, results->flavors.items[flavor].name);
-        for (size_t i = 1; i < table->columns.count; i++) {
-            tabular_number(table, NAN, cell(results, flavor, quantities[i]));
-        }
-    }
 }
 
 static const char *plural(size_t count)
@@ -99,10 +34,16 @@ static char *make_title(const Results *results)
     const size_t flavors = results->flavors.count, cases = results->cases.count;
     const bool sampled = metrics_sampled(results);
     GString *text = g_string_new(sampled ? "Sampled campaign: " : "Exhaustive campaign: ");
-    g_string_append_printf(text, "%s %s flip%s", units_whole(coverage.flips).text,
-                           results->transient ? "transient" : "lasting", plural(coverage.flips));
+    g_string_append_printf(text, "%s %sflip%s", units_whole(coverage.flips).text,
+                           results->models >> MEMORY_MODELS ? ""
+                           : results->transient             ? "transient "
+                                                            : "lasting ",
+                           plural(coverage.flips));
+    if (results->bits > 1) {
+        g_string_append_printf(text, " of %u bits", results->bits);
+    }
     if (sampled) {
-        g_string_append_printf(text, " of %s sites", units_whole(coverage.sites).text);
+        g_string_append_printf(text, " drawn from %s sites", units_whole(coverage.sites).text);
     }
     g_string_append_printf(text, ", %zu flavor%s, %zu case%s", flavors, plural(flavors), cases,
                            plural(cases));
@@ -124,12 +65,14 @@ static char *make_key(const Results *results)
                 cases - with_ratio, plural(cases - with_ratio));
         }
     }
+    if (results->models >> MEMORY_MODELS && metric_exists(results, METRIC_PROBABILITY, SCOPE_ALL)) {
+        g_string_append(text, " Only flips in memory have a probability or an exposure.");
+    }
     if (cases > 1) {
         g_string_append(text, " Counts are means over the cases; the other numbers are medians.");
     }
     if (metrics_sampled(results)) {
-        g_string_append(text, " All but the steps are estimates, scaled up from the sample: "
-                              "small differences may be chance.");
+        g_string_append(text, " All but size and steps are estimates, scaled up from the sample.");
     }
     return g_string_free(text, FALSE);
 }
@@ -143,13 +86,17 @@ static const char *lead_name(Metric lead)
 static void describe_cost(GString *text, const Results *results, size_t flavor, Metric lead)
 {
     const Spread spread = whole_spread(results, flavor, lead, true);
-    g_string_append_printf(text, "%s times the %s", units_ratio(spread.median).text,
+    g_string_append_printf(text, "%s times the %s", units_ratio(spread.median.value).text,
                            lead_name(lead));
-    if (spread.cases > 1) {
+    if (spread.median.low < spread.median.high) {
+        g_string_append_printf(text, " (95%% interval %s to %s)",
+                               units_ratio(spread.median.low).text,
+                               units_ratio(spread.median.high).text);
+    } else if (spread.cases > 1) {
         g_string_append_printf(text, " (%s to %s over the cases)", units_ratio(spread.minimum).text,
                                units_ratio(spread.maximum).text);
     }
-    const double exposure = whole_spread(results, flavor, METRIC_EXPOSURE, true).median;
+    const double exposure = whole_spread(results, flavor, METRIC_EXPOSURE, true).median.value;
     if (!isnan(exposure)) {
         g_string_append_printf(text, " and %s times the exposure", units_ratio(exposure).text);
     }
@@ -161,7 +108,7 @@ static void conclude_comparison(GString *text, const Results *results, Metric le
     size_t worst = 0, best = 0;
     double highest = -INFINITY, lowest = INFINITY;
     for (size_t flavor = 1; flavor < results->flavors.count; flavor++) {
-        const double ratio = whole_spread(results, flavor, lead, true).median;
+        const double ratio = whole_spread(results, flavor, lead, true).median.value;
         if (ratio > highest) {
             highest = ratio;
             worst = flavor;
@@ -194,9 +141,9 @@ static void conclude_comparison(GString *text, const Results *results, Metric le
 
 static void conclude_single(GString *text, const Results *results)
 {
-    const Scope scope = whole_scope(results);
-    const double flips = metrics_mean_flips(results, 0, scope, ANY_FLAGS, ANY_VERDICT);
-    const double failing = metrics_mean_flips(results, 0, scope, ANY_FAILING, ANY_VERDICT);
+    const double flips = metrics_mean_flips(results, 0, SCOPE_ALL, ANY_FLAGS, ANY_VERDICT).value;
+    const double failing =
+        metrics_mean_flips(results, 0, SCOPE_ALL, ANY_FAILING, ANY_VERDICT).value;
     if (flips > 0) {
         g_string_append_printf(text, "In %s, %s of the flips fail. ",
                                results->flavors.items[0].name, units_percent(failing / flips).text);
@@ -225,16 +172,11 @@ static char *make_conclusion(const Results *results)
 
 Answer answer_make(const Results *results)
 {
-    Answer answer = {.title = make_title(results),
-                     .key = make_key(results),
-                     .conclusion = make_conclusion(results)};
-    add_columns(&answer, results);
-    return answer;
+    return (Answer){make_title(results), make_key(results), make_conclusion(results)};
 }
 
 void answer_free(Answer *answer)
 {
-    tabular_free(&answer->table);
     g_free(answer->title);
     g_free(answer->key);
     g_free(answer->conclusion);

@@ -1,13 +1,10 @@
-/* report/answer.h: which mitigation costs how much reliability, as a table and in words.
- * The terminal and the PDF show the same Answer. */
+/* report/answer.h: which mitigation costs how much reliability, in words. */
 #pragma once
 #include "report/results.h"
-#include "report/tabular.h"
 
 typedef struct {
     char *title; /* what was run */
-    Tabular table;
-    char *key; /* how to read the table */
+    char *key;   /* how to read the table of costs */
     char *conclusion;
 } Answer;
 

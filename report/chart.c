@@ -8,7 +8,7 @@
 #include "report/pages.h"
 #include "report/tabular_layout.h"
 
-static const double edge = 1.5, chart_gap = 12, least_width = 200, most_width = 2000;
+static const double edge = 1.5, chart_gap = 4, least_width = 200, most_width = 2000;
 /* Journals ask for 300 dots an inch or more. Cairo's images have a limit. */
 static const double pixels_per_point = 300.0 / 72, most_pixels = 32000;
 

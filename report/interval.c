@@ -14,6 +14,19 @@ Interval interval_share(double hits, double draws, double population)
                       hits < draws ? (middle + reach) / (1 + pull) : 1};
 }
 
+/* Wilson and Hilferty's approximation to the gamma distribution. */
+static double gamma_quantile(double mean, double variance, double z)
+{
+    const double spread = mean > 0 ? variance / (9 * mean * mean) : 0;
+    return mean * pow(fmax(0, 1 - spread + z * sqrt(spread)), 3);
+}
+
+Interval interval_total(double total, double variance, double largest)
+{
+    return (Interval){total, gamma_quantile(total, variance, -INTERVAL_Z),
+                      gamma_quantile(total + largest, variance + largest * largest, INTERVAL_Z)};
+}
+
 Interval interval_scale(Interval interval, double factor)
 {
     return (Interval){interval.value * factor, interval.low * factor, interval.high * factor};

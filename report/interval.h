@@ -16,6 +16,8 @@ static inline Interval interval_exact(double value)
 /* Wilson's, for the share of hits. The draws are without replacement from `population` things,
  * which may be INFINITY. NAN without draws. */
 Interval interval_share(double hits, double draws, double population);
+/* Fay and Feuer's, for a sum of weighted draws. `largest` is the most that one more could add. */
+Interval interval_total(double total, double variance, double largest);
 Interval interval_scale(Interval interval, double factor); /* factor >= 0 */
 /* Of independent estimates, by Zou and Donner's recovery of variances from the limits. */
 Interval interval_sum(Interval a, Interval b);

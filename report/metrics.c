@@ -43,9 +43,30 @@ Scopes scopes_run(const Results *results)
 
 const char *metric_name(Metric metric)
 {
-    static const char *const names[] = {"steps", "failing", "probability", "exposure",
-                                        "detected_share"};
+    static const char *const names[METRIC_COUNT] = {
+        "image_bytes", "steps",          "failing",     "failing_share",    "probability",
+        "exposure",    "detected_share", "run_seconds", "failures_per_run", "failures_per_day"};
     return names[metric];
+}
+
+bool metric_exists(const Results *results, Metric metric, Scope scope)
+{
+    const bool exposed = has_memory(results, scope) && !results->transient && results->bits <= 1;
+    const bool has_rate = results->settings.upset_rate > 0, has_clock = results->settings.clock > 0;
+    switch (metric) {
+    case METRIC_PROBABILITY:
+        return has_memory(results, scope);
+    case METRIC_EXPOSURE:
+        return exposed;
+    case METRIC_RUN_SECONDS:
+        return has_clock;
+    case METRIC_RUN_FAILURES:
+        return exposed && has_rate && has_clock;
+    case METRIC_DAILY_FAILURES:
+        return exposed && has_rate;
+    default:
+        return true;
+    }
 }
 
 const char *flags_name(int flags)
@@ -67,34 +88,42 @@ static double weight(const Results *results, const ResultTrace *trace, Scope sco
     return flips ? (double)counts->sites / (double)flips : NAN;
 }
 
-static double estimate_flips(const Results *results, const ResultTrace *trace, Scope scope,
-                             int flags, int verdict)
+static Interval estimate_model(const Results *results, const ResultTrace *trace, Scope scope,
+                               Model model, int flags, int verdict)
 {
-    double total = 0;
+    const ResultCounts *counts = &trace->models[model];
+    if (!in_scope(results, scope, model) || counts->sites == 0) {
+        return interval_exact(0);
+    }
+    const double hits = (double)results_count(counts, flags, verdict),
+                 sites = (double)counts->sites;
+    const double flips = (double)results_count(counts, ANY_FLAGS, ANY_VERDICT);
+    if (flags == ANY_FLAGS && verdict == ANY_VERDICT) {
+        return interval_exact(sites);
+    }
+    return flips == sites ? interval_exact(hits)
+                          : interval_scale(interval_share(hits, flips, sites), sites);
+}
+
+static Interval estimate_flips(const Results *results, const ResultTrace *trace, Scope scope,
+                               int flags, int verdict)
+{
+    Interval total = interval_exact(0);
     for (Model model = 0; model < MODEL_COUNT; model++) {
-        total += weight(results, trace, scope, model) *
-                 (double)results_count(&trace->models[model], flags, verdict);
+        total = interval_sum(total, estimate_model(results, trace, scope, model, flags, verdict));
     }
     return total;
 }
 
 /* A sample scales each block execution's term, not its bits: one drawn flip stands for flips in
  * many executions, and scaled bits could pass the size of the chip. */
-static double probability(const Results *results, const ResultTrace *trace, Scope scope)
+static double log_survival(const Results *results, const ResultTrace *trace, Scope scope)
 {
-    if (!has_memory(results, scope)) {
-        return NAN;
-    }
-    double weights[MEMORY_MODELS];
+    double weights[MEMORY_MODELS], sum = 0;
     for (Model model = 0; model_flips_memory(model); model++) {
         weights[model] = weight(results, trace, scope, model);
-        if (isnan(weights[model])) {
-            return NAN;
-        }
     }
-    double log_survival = 0;
-    for (size_t i = 0; i < trace->blocks.count; i++) {
-        const ResultBlocks *blocks = &trace->blocks.items[i];
+    ARRAY_EACH (blocks, &trace->blocks) {
         double bits = 0, weighted_bits = 0;
         for (Model model = 0; model_flips_memory(model); model++) {
             bits += weights[model] > 0 ? (double)blocks->failing[model] : 0;
@@ -102,60 +131,117 @@ static double probability(const Results *results, const ResultTrace *trace, Scop
         }
         if (bits > 0) {
             const double chance = fmin(bits / (double)results->chip_bits, 1);
-            log_survival += (double)blocks->executions * (weighted_bits / bits) * log1p(-chance);
+            sum += (double)blocks->executions * (weighted_bits / bits) * log1p(-chance);
         }
     }
-    return fabs(expm1(log_survival));
+    return sum;
 }
 
-static double exposure(const Results *results, const ResultTrace *trace, Scope scope)
+/* The logarithm goes with the number of failing flips, and so do its limits. */
+static Interval probability(const Results *results, const ResultTrace *trace, Scope scope)
 {
-    if (results->transient || !has_memory(results, scope)) {
-        return NAN;
+    const Interval failing =
+        interval_sum(estimate_model(results, trace, scope, MODEL_FETCH, ANY_FAILING, ANY_VERDICT),
+                     estimate_model(results, trace, scope, MODEL_LOAD, ANY_FAILING, ANY_VERDICT));
+    if (isnan(failing.value)) {
+        return failing;
     }
-    double total = in_scope(results, scope, MODEL_LOAD) ? (double)trace->output_exposure : 0;
+    const double logarithm = log_survival(results, trace, scope), value = fabs(expm1(logarithm));
+    if (failing.low == failing.high) {
+        return interval_exact(value);
+    }
+    const double each =
+        failing.value > 0 ? logarithm / failing.value : log1p(-1 / (double)results->chip_bits);
+    return (Interval){value, failing.low > 0 ? fabs(expm1(each * failing.low)) : 0,
+                      fabs(expm1(each * failing.high))};
+}
+
+/* A few long waits can make up most of the exposure, and a sample may miss them all. */
+static Interval exposure(const Results *results, const ResultTrace *trace, Scope scope)
+{
+    double total = 0, variance = 0, largest = 0;
     for (Model model = 0; model_flips_memory(model); model++) {
-        total +=
-            weight(results, trace, scope, model) * (double)trace->models[model].failing_exposure;
+        const double scale = weight(results, trace, scope, model);
+        const ResultCounts *counts = &trace->models[model];
+        total += scale * (double)counts->failing_exposure;
+        variance += scale * (scale - 1) * counts->failing_exposure_squares;
+        largest = fmax(largest, (scale - 1) * (double)trace->steps);
     }
-    return total;
+    const double outputs =
+        in_scope(results, scope, MODEL_LOAD) ? (double)trace->output_exposure : 0;
+    const Interval flips = interval_total(total, variance, largest);
+    return (Interval){flips.value + outputs, flips.low + outputs, flips.high + outputs};
 }
 
-static double divide(double value, double base)
+static Interval detected_share(const Results *results, const ResultTrace *trace, Scope scope)
 {
-    return base > 0 ? value / base : NAN;
+    const Interval failing = estimate_flips(results, trace, scope, ANY_FAILING, ANY_VERDICT);
+    const double detected =
+        estimate_flips(results, trace, scope, ANY_FAILING, VERDICT_DETECTED).value;
+    if (!(failing.value > 0) || failing.low == failing.high) {
+        return interval_exact(failing.value > 0 ? detected / failing.value : NAN);
+    }
+    double drawn = 0;
+    for (Model model = 0; model < MODEL_COUNT; model++) {
+        drawn += in_scope(results, scope, model)
+                     ? (double)results_count(&trace->models[model], ANY_FAILING, ANY_VERDICT)
+                     : 0;
+    }
+    return interval_share(detected / failing.value * drawn, drawn, failing.value);
 }
 
-static double measure(const Results *results, const ResultTrace *trace, Metric metric, Scope scope)
+static double inverse(double value)
 {
-    if (!trace) {
-        return NAN;
-    }
-    switch (metric) {
+    return value > 0 ? 1 / value : NAN;
+}
+
+static Interval measure(const Results *results, const ResultTrace *trace, Metric metric,
+                        Scope scope)
+{
+    static const double day_seconds = 86400;
+    const ReportSettings *settings = &results->settings;
+    switch (trace && metric_exists(results, metric, scope) ? metric : METRIC_COUNT) {
+    case METRIC_SIZE:
+        return interval_exact((double)trace->image_bytes);
     case METRIC_STEPS:
-        return (double)trace->steps;
+        return interval_exact((double)trace->steps);
     case METRIC_FAILING:
         return estimate_flips(results, trace, scope, ANY_FAILING, ANY_VERDICT);
+    case METRIC_FAILING_SHARE:
+        return interval_scale(
+            estimate_flips(results, trace, scope, ANY_FAILING, ANY_VERDICT),
+            inverse(estimate_flips(results, trace, scope, ANY_FLAGS, ANY_VERDICT).value));
     case METRIC_PROBABILITY:
         return probability(results, trace, scope);
     case METRIC_EXPOSURE:
         return exposure(results, trace, scope);
     case METRIC_DETECTED_SHARE:
-        return divide(estimate_flips(results, trace, scope, ANY_FAILING, VERDICT_DETECTED),
-                      estimate_flips(results, trace, scope, ANY_FAILING, ANY_VERDICT));
+        return detected_share(results, trace, scope);
+    case METRIC_RUN_SECONDS:
+        return interval_exact((double)trace->steps / settings->clock);
+    case METRIC_RUN_FAILURES:
+        return interval_scale(exposure(results, trace, scope),
+                              settings->upset_rate / (settings->clock * day_seconds));
+    case METRIC_DAILY_FAILURES:
+        return interval_scale(exposure(results, trace, scope),
+                              settings->upset_rate * inverse((double)trace->steps));
+    default:
+        return interval_exact(NAN);
     }
-    return NAN;
 }
 
-double metrics_value(const Results *results, size_t flavor, size_t case_index, Quantity quantity)
+Interval metrics_value(const Results *results, size_t flavor, size_t case_index, Quantity quantity)
 {
     const ResultTrace *trace = results_trace(results, flavor, case_index);
-    const double value = measure(results, trace, quantity.metric, quantity.scope);
+    const Interval value = measure(results, trace, quantity.metric, quantity.scope);
     if (!quantity.ratio) {
         return value;
     }
+    if (flavor == 0) {
+        return interval_exact(value.value > 0 ? 1 : NAN);
+    }
     const ResultTrace *baseline = results_trace(results, 0, case_index);
-    return divide(value, measure(results, baseline, quantity.metric, quantity.scope));
+    return interval_ratio(value, measure(results, baseline, quantity.metric, quantity.scope));
 }
 
 static int compare_doubles(const void *left, const void *right)
@@ -168,49 +254,68 @@ static double quantile(const double *sorted, size_t count, double share)
 {
     const double rank = share * (double)(count - 1);
     const double below = sorted[(size_t)floor(rank)], above = sorted[(size_t)ceil(rank)];
-    return below + (rank - floor(rank)) * (above - below);
+    return below == above ? below : below + (rank - floor(rank)) * (above - below);
 }
 
+static Interval mean_of(Interval sum, size_t count)
+{
+    const double cases = count ? (double)count : NAN;
+    return (Interval){sum.value / cases, sum.low / cases, sum.high / cases};
+}
+
+/* The median's limits are the medians of the cases' limits, which errs on the wide side. */
 Spread metrics_spread(const Results *results, size_t flavor, Quantity quantity)
 {
-    double *values = alloc_zeroed(results->cases.count + 1, sizeof *values);
+    const size_t cases = results->cases.count;
+    double *values = alloc_zeroed(3 * cases + 1, sizeof *values), *lows = values + cases,
+           *highs = lows + cases;
     size_t count = 0;
-    double sum = 0;
-    for (size_t i = 0; i < results->cases.count; i++) {
-        const double value = metrics_value(results, flavor, i, quantity);
-        if (!isnan(value)) {
-            values[count++] = value;
-            sum += value;
+    Interval sum = interval_exact(0);
+    for (size_t i = 0; i < cases; i++) {
+        const Interval value = metrics_value(results, flavor, i, quantity);
+        if (!isnan(value.value)) {
+            lows[count] = value.low;
+            highs[count] = value.high;
+            values[count++] = value.value;
+            sum = interval_sum(sum, value);
         }
     }
-    Spread spread = {0, NAN, NAN, NAN, NAN, NAN, NAN};
+    Spread spread = {count, mean_of(sum, count), interval_exact(NAN), NAN, NAN, NAN, NAN};
     if (count > 0) {
-        qsort(values, count, sizeof *values, compare_doubles);
-        spread = (Spread){.cases = count,
-                          .mean = sum / (double)count,
-                          .minimum = values[0],
-                          .lower_quartile = quantile(values, count, 0.25),
-                          .median = quantile(values, count, 0.5),
-                          .upper_quartile = quantile(values, count, 0.75),
-                          .maximum = values[count - 1]};
+        for (double *list = values; list <= highs; list += cases) {
+            qsort(list, count, sizeof *list, compare_doubles);
+        }
+        spread.median = (Interval){quantile(values, count, 0.5), quantile(lows, count, 0.5),
+                                   quantile(highs, count, 0.5)};
+        spread.minimum = values[0];
+        spread.lower_quartile = quantile(values, count, 0.25);
+        spread.upper_quartile = quantile(values, count, 0.75);
+        spread.maximum = values[count - 1];
     }
     free(values);
     return spread;
 }
 
-double metrics_mean_flips(const Results *results, size_t flavor, Scope scope, int flags,
-                          int verdict)
+Interval metrics_mean_flips(const Results *results, size_t flavor, Scope scope, int flags,
+                            int verdict)
 {
-    double sum = 0, cases = 0;
+    Interval sum = interval_exact(0);
+    size_t cases = 0;
     for (size_t i = 0; i < results->cases.count; i++) {
         const ResultTrace *trace = results_trace(results, flavor, i);
-        const double flips = trace ? estimate_flips(results, trace, scope, flags, verdict) : NAN;
-        if (!isnan(flips)) {
-            sum += flips;
+        if (trace &&
+            !isnan(estimate_flips(results, trace, scope, ANY_FAILING, ANY_VERDICT).value)) {
+            sum = interval_sum(sum, estimate_flips(results, trace, scope, flags, verdict));
             cases++;
         }
     }
-    return divide(sum, cases);
+    return mean_of(sum, cases);
+}
+
+Interval metrics_amount(ResultAmount amount)
+{
+    return interval_total(amount.failing, amount.variance,
+                          amount.failing > 0 ? amount.variance / amount.failing : 0);
 }
 
 Coverage metrics_coverage(const Results *results)

@@ -1,6 +1,7 @@
 /* report/metrics.h: every number that is worked out from the counts. Thread safe.
  * NAN stands for a number that does not exist, such as a ratio to zero. */
 #pragma once
+#include "report/interval.h"
 #include "report/results.h"
 
 /* Which flips count: one model's, or those of all the models that were run. */
@@ -15,11 +16,17 @@ typedef enum {
 } Scope;
 
 typedef enum {
+    METRIC_SIZE,
     METRIC_STEPS,
     METRIC_FAILING,
+    METRIC_FAILING_SHARE, /* of the flips */
     METRIC_PROBABILITY,
     METRIC_EXPOSURE,
     METRIC_DETECTED_SHARE, /* of the failing flips */
+    METRIC_RUN_SECONDS,    /* these three need a clock, an upset rate, or both */
+    METRIC_RUN_FAILURES,
+    METRIC_DAILY_FAILURES,
+    METRIC_COUNT
 } Metric;
 
 typedef struct {
@@ -31,7 +38,8 @@ typedef struct {
 /* Over the cases that have the number. Quartiles interpolate linearly between ranks. */
 typedef struct {
     size_t cases;
-    double mean, minimum, lower_quartile, median, upper_quartile, maximum;
+    Interval mean, median; /* their intervals are for the sample of sites, on these very cases */
+    double minimum, lower_quartile, upper_quartile, maximum;
 } Spread;
 
 typedef struct {
@@ -46,15 +54,19 @@ Scope scope_of_model(Model model);
 Scopes scopes_run(const Results *results);
 
 const char *metric_name(Metric metric);
+/* Whether these models and settings give the metric at all. */
+bool metric_exists(const Results *results, Metric metric, Scope scope);
 /* Such as "path_write", or "none". */
 const char *flags_name(int flags);
 
 /* Sampled counts are scaled up to all the sites, in each of the next three. */
-double metrics_value(const Results *results, size_t flavor, size_t case_index, Quantity quantity);
+Interval metrics_value(const Results *results, size_t flavor, size_t case_index, Quantity quantity);
 Spread metrics_spread(const Results *results, size_t flavor, Quantity quantity);
 /* The mean over the cases of the flips that results_count selects. */
-double metrics_mean_flips(const Results *results, size_t flavor, Scope scope, int flags,
-                          int verdict);
+Interval metrics_mean_flips(const Results *results, size_t flavor, Scope scope, int flags,
+                            int verdict);
+/* Of failing flips that are counted by place. */
+Interval metrics_amount(ResultAmount amount);
 
 typedef struct {
     uint64_t flips, sites;

@@ -43,6 +43,20 @@ const ResultTrace *results_trace(const Results *results, size_t flavor, size_t c
     return case_index < owner->by_case.count ? owner->by_case.items[case_index] : NULL;
 }
 
+void results_add_fact(Results *results, const char *label, char *text)
+{
+    ResultFact fact = {.label = text_format("%s", label)};
+    fact.text = text;
+    ARRAY_PUSH(&results->facts, fact);
+}
+
+void results_add_amount(ResultAmount *sum, ResultAmount more)
+{
+    sum->failing += more.failing;
+    sum->exposure += more.exposure;
+    sum->variance += more.variance;
+}
+
 static void free_flavor(ResultFlavor *flavor)
 {
     ARRAY_EACH (trace, &flavor->by_case) {
@@ -52,6 +66,18 @@ static void free_flavor(ResultFlavor *flavor)
         }
     }
     ARRAY_FREE(&flavor->by_case);
+    for (PlaceKind kind = 0; kind < PLACE_KINDS; kind++) {
+        ARRAY_EACH (place, &flavor->places[kind]) {
+            free(place->name);
+            free(place->site);
+        }
+        ARRAY_FREE(&flavor->places[kind]);
+    }
+    ARRAY_EACH (function, &flavor->functions) {
+        free(function->name);
+        ARRAY_FREE(&function->blocks);
+    }
+    ARRAY_FREE(&flavor->functions);
     free(flavor->name);
 }
 

@@ -13,7 +13,21 @@ static void put_compared(Sheet *sheet, const Results *results, size_t flavor, si
 {
     for (size_t i = 0; i < 2 * COUNT_OF(compared); i++) {
         const Quantity quantity = {compared[i / 2], scope, .ratio = i % 2};
-        sheet_number(sheet, metrics_value(results, flavor, case_index, quantity));
+        sheet_number(sheet, metrics_value(results, flavor, case_index, quantity).value);
+    }
+}
+
+static const char limit_headings[] =
+    "failing_low,failing_high,probability_low,probability_high,exposure_low,exposure_high";
+
+static void put_limits(Sheet *sheet, const Results *results, size_t flavor, size_t case_index,
+                       Scope scope, bool ratio)
+{
+    for (size_t i = 0; i < COUNT_OF(compared); i++) {
+        const Interval value =
+            metrics_value(results, flavor, case_index, (Quantity){compared[i], scope, ratio});
+        sheet_number(sheet, value.low);
+        sheet_number(sheet, value.high);
     }
 }
 
@@ -57,6 +71,8 @@ static void put_summary_row(Sheet *sheet, const Results *results, size_t flavor,
     sheet_number(sheet, (double)trace->image_bytes);
     sheet_number(sheet, (double)trace->reads);
     sheet_number(sheet, (double)trace->writes);
+    sheet_number(sheet, (double)results->chip_bits);
+    put_limits(sheet, results, flavor, case_index, scope_of_model(model), false);
     sheet_end_row(sheet);
 }
 
@@ -67,7 +83,8 @@ static void write_summary(Sheet *sheet, const Results *results)
     put_outcome_headings(sheet, false);
     sheet_headings(sheet, "failing_detected,sampled");
     sheet_headings(sheet, compared_headings);
-    sheet_headings(sheet, "image_bytes,mmio_reads,mmio_writes");
+    sheet_headings(sheet, "image_bytes,mmio_reads,mmio_writes,chip_bits");
+    sheet_headings(sheet, limit_headings);
     sheet_end_row(sheet);
     for (size_t flavor = 0; flavor < results->flavors.count; flavor++) {
         for (size_t i = 0; i < results->cases.count; i++) {
@@ -84,6 +101,9 @@ static void write_ratios(Sheet *sheet, const Results *results)
 {
     sheet_headings(sheet, "flavor,case,scope,sampled");
     sheet_headings(sheet, compared_headings);
+    sheet_headings(sheet, limit_headings);
+    sheet_headings(sheet, "failing_ratio_low,failing_ratio_high,probability_ratio_low,probability_"
+                          "ratio_high,exposure_ratio_low,exposure_ratio_high");
     sheet_end_row(sheet);
     const Scopes scopes = scopes_run(results);
     const bool sampled = metrics_sampled(results);
@@ -94,6 +114,8 @@ static void write_ratios(Sheet *sheet, const Results *results)
                 sheet_text(sheet, scope_name(scopes.items[s]));
                 sheet_number(sheet, sampled);
                 put_compared(sheet, results, flavor, i, scopes.items[s]);
+                put_limits(sheet, results, flavor, i, scopes.items[s], false);
+                put_limits(sheet, results, flavor, i, scopes.items[s], true);
                 sheet_end_row(sheet);
             }
         }
@@ -108,38 +130,6 @@ static void put_scope_names(Sheet *sheet, const Results *results, size_t flavor,
     sheet_number(sheet, sampled);
 }
 
-static void write_stacks(Sheet *sheet, const Results *results, bool verdicts)
-{
-    sheet_headings(sheet, "flavor,scope,sampled,sites");
-    put_outcome_headings(sheet, verdicts);
-    sheet_end_row(sheet);
-    const Scopes scopes = scopes_run(results);
-    const bool sampled = metrics_sampled(results);
-    for (size_t flavor = 0; flavor < results->flavors.count; flavor++) {
-        for (size_t s = 0; s < scopes.count; s++) {
-            const Scope scope = scopes.items[s];
-            put_scope_names(sheet, results, flavor, scope, sampled);
-            sheet_number(sheet, metrics_mean_flips(results, flavor, scope, ANY_FLAGS, ANY_VERDICT));
-            for (int i = 0; i < (verdicts ? VERDICT_COUNT : FLAG_CLASSES); i++) {
-                sheet_number(sheet,
-                             metrics_mean_flips(results, flavor, scope, verdicts ? ANY_FLAGS : i,
-                                                verdicts ? i : ANY_VERDICT));
-            }
-            sheet_end_row(sheet);
-        }
-    }
-}
-
-static void write_outcomes(Sheet *sheet, const Results *results)
-{
-    write_stacks(sheet, results, false);
-}
-
-static void write_verdicts(Sheet *sheet, const Results *results)
-{
-    write_stacks(sheet, results, true);
-}
-
 static void put_spread(Sheet *sheet, const Results *results, size_t flavor, Quantity quantity,
                        bool sampled)
 {
@@ -148,9 +138,10 @@ static void put_spread(Sheet *sheet, const Results *results, size_t flavor, Quan
     sheet_text(sheet, name);
     free(name);
     const Spread spread = metrics_spread(results, flavor, quantity);
-    const double numbers[] = {(double)spread.cases,  spread.mean,   spread.minimum,
-                              spread.lower_quartile, spread.median, spread.upper_quartile,
-                              spread.maximum};
+    const double numbers[] = {(double)spread.cases,  spread.mean.value,   spread.minimum,
+                              spread.lower_quartile, spread.median.value, spread.upper_quartile,
+                              spread.maximum,        spread.mean.low,     spread.mean.high,
+                              spread.median.low,     spread.median.high};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         sheet_number(sheet, numbers[i]);
     }
@@ -160,14 +151,17 @@ static void put_spread(Sheet *sheet, const Results *results, size_t flavor, Quan
 static void write_answer(Sheet *sheet, const Results *results)
 {
     sheet_headings(sheet, "flavor,scope,sampled,quantity,cases,mean,minimum,lower_quartile,median,"
-                          "upper_quartile,maximum");
+                          "upper_quartile,maximum,mean_low,mean_high,median_low,median_high");
     sheet_end_row(sheet);
     const Scopes scopes = scopes_run(results);
     const bool sampled = metrics_sampled(results);
     for (size_t flavor = 0; flavor < results->flavors.count; flavor++) {
         for (size_t s = 0; s < scopes.count; s++) {
-            for (Metric metric = 0; metric <= METRIC_DETECTED_SHARE; metric++) {
+            for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
                 const Scope scope = scopes.items[s];
+                if (!metric_exists(results, metric, scope)) {
+                    continue;
+                }
                 put_spread(sheet, results, flavor, (Quantity){metric, scope, false}, sampled);
                 if (metric != METRIC_DETECTED_SHARE) {
                     put_spread(sheet, results, flavor, (Quantity){metric, scope, true}, sampled);
@@ -183,8 +177,8 @@ bool sheets_write(const Results *results, const char *folder, Error *err)
         const char *name;
         void (*write)(Sheet *sheet, const Results *results);
     } files[] = {
-        {"summary.csv", write_summary},   {"answer.csv", write_answer},
-        {"outcomes.csv", write_outcomes}, {"verdicts.csv", write_verdicts},
+        {"summary.csv", write_summary},
+        {"answer.csv", write_answer},
         {"ratios.csv", write_ratios},
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {

@@ -1,4 +1,4 @@
-/* report/sheets.h: summary.csv, and the CSV files behind the table and the charts. */
+/* report/sheets.h: summary.csv, ratios.csv and answer.csv. */
 #pragma once
 #include "base/error.h"
 #include "report/results.h"

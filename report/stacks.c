@@ -1,12 +1,9 @@
-#include "report/stacks.h"
-
+/* The flips of a mean case as stacked bars, by their flags and by their verdict. */
 #include <math.h>
 
-#include "report/frame.h"
-#include "report/plot.h"
+#include "report/panels.h"
 
-static const double legend_height = 32;
-static const double thickest_bar = 20, bar_gap = 6;
+static const double bar_height = 11, value_width = 38;
 
 typedef struct {
     const char *label;
@@ -36,95 +33,124 @@ static const Layer verdict_layers[VERDICT_COUNT] = {
 };
 
 typedef struct {
-    const char *title, *caption;
+    const char *name, *title, *caption;
     const Layer *layers;
     size_t layer_count;
+    Layer marked; /* the first layers together, which get a confidence interval */
 } Stack;
 
-static void draw_legend(Canvas *canvas, const Stack *stack, double y)
+static const Stack stacks[] = {
+    {"outcomes",
+     "What a flip changes",
+     "Which of the path, the MMIO reads and the writes differ from the reference run. The first "
+     "four classes fail.",
+     outcome_layers,
+     COUNT_OF(outcome_layers),
+     {"the failing flips", ANY_FAILING, .verdict = ANY_VERDICT}},
+    {"verdicts",
+     "How a faulty run ends",
+     "The verdict is what happens first. A crash, hang or detection fails too, unless every write "
+     "had been made.",
+     verdict_layers,
+     COUNT_OF(verdict_layers),
+     {"the corrupt flips", ANY_FLAGS, .verdict = VERDICT_CORRUPT}},
+};
+
+enum { COLUMN_SITES = 3, COLUMN_LAYERS };
+
+static void draw_bar(const Exhibit *exhibit, const Plot *panel, size_t row, double middle)
 {
+    const Stack *stack = &stacks[exhibit->variant];
+    Box box = {panel->area.x, middle - bar_height / 2, 0, bar_height};
+    for (size_t i = 0; i < stack->layer_count; i++) {
+        const double flips = exhibit_value(exhibit, row, COLUMN_LAYERS + i);
+        if (flips > 0) {
+            box.width = plot_x(panel, flips) - panel->area.x;
+            canvas_fill(panel->canvas, box, stack->layers[i].fill);
+            box.x += box.width;
+        }
+    }
+    /* Outlines around the layers would merge the thin ones into a black band. */
+    canvas_outline(panel->canvas, (Box){panel->area.x, box.y, box.x - panel->area.x, bar_height});
+    const size_t marked = COLUMN_LAYERS + stack->layer_count;
+    panels_whisker(panel, box.y + bar_height + 2.5, exhibit_value(exhibit, row, marked + 1),
+                   exhibit_value(exhibit, row, marked + 2));
+}
+
+static void draw(Canvas *canvas, const void *context)
+{
+    const Exhibit *exhibit = context;
+    const Stack *stack = &stacks[exhibit->variant];
     LegendEntry entries[FLAG_CLASSES];
     for (size_t i = 0; i < stack->layer_count; i++) {
         entries[i] = (LegendEntry){stack->layers[i].label, .look.fill = stack->layers[i].fill};
     }
-    const double below = canvas->y;
-    canvas->y = y;
     plot_legend(canvas, entries, stack->layer_count);
-    canvas->y = below;
-}
-
-static double all_flips(const Results *results, size_t flavor, Scope scope)
-{
-    return metrics_mean_flips(results, flavor, scope, ANY_FLAGS, ANY_VERDICT);
-}
-
-/* On white, so that no grid line runs through it. */
-static void draw_total(Canvas *canvas, double x, double middle, double flips)
-{
-    const Figure total = units_compact(flips);
-    const TextStyle style = {.down = 0.5};
-    const Box extent = canvas_measure(canvas, total.text, style);
-    canvas_fill(canvas, (Box){x, middle - extent.height / 2, extent.width, extent.height},
-                (Fill){COLOUR_WHITE, 0});
-    canvas_text(canvas, x, middle, total.text, style);
-}
-
-static void draw_panel(Canvas *canvas, const Results *results, const Stack *stack,
-                       const Frame *frame, size_t panel)
-{
-    const Scope scope = frame->scopes.items[panel];
-    double longest = AXIS_MAX_TICKS - 1; /* so that no tick is a fraction of a flip */
-    for (size_t flavor = 0; flavor < results->flavors.count; flavor++) {
-        longest = fmax(longest, all_flips(results, flavor, scope));
+    const Scopes scopes = scopes_run(exhibit->results);
+    Rows rows = panels_begin(canvas, exhibit->results, scopes.count, value_width);
+    for (size_t s = 0; s < scopes.count; s++) {
+        const size_t first = s * rows.count;
+        double longest = 2 * (AXIS_MAX_TICKS - 1) + 3; /* so that no tick is a fraction of a flip */
+        for (size_t i = 0; i < rows.count; i++) {
+            longest = fmax(longest, exhibit_value(exhibit, first + i, COLUMN_SITES));
+        }
+        const Plot panel =
+            rows_panel(&rows, scope_name(scopes.items[s]), axis_linear(0, longest),
+                       exhibit->results->cases.count > 1 ? "flips per case" : "flips");
+        for (size_t i = 0; i < rows.count; i++) {
+            draw_bar(exhibit, &panel, first + i, rows_y(&rows, i));
+            rows_value(&rows, &panel, i,
+                       units_compact(exhibit_value(exhibit, first + i, COLUMN_SITES)).text);
+        }
     }
-    const Axis axis = axis_linear(0, longest);
-    frame_draw_axis(canvas, frame, panel, &axis,
-                    results->cases.count > 1 ? "flips, mean over the cases" : "flips");
-    const double height = fmin(thickest_bar, frame->row_height - bar_gap);
-    for (size_t flavor = 0; flavor < results->flavors.count; flavor++) {
-        const Box area = frame->panels[panel];
-        const double middle = frame_y(frame, flavor);
-        Box box = {area.x, middle - height / 2, 0, height};
-        for (size_t i = 0; i < stack->layer_count; i++) {
-            const Layer *layer = &stack->layers[i];
-            const double flips =
-                metrics_mean_flips(results, flavor, scope, layer->flags, layer->verdict);
-            if (flips > 0) {
-                box.width = axis_position(&axis, flips) * area.width;
-                canvas_fill(canvas, box, layer->fill);
-                box.x += box.width;
+    panels_end(&rows, exhibit->results, stack->marked.label);
+}
+
+static void add_headings(Tabular *table, const Stack *stack)
+{
+    tabular_keys(table, "flavor,scope,sampled,sites");
+    for (const Layer *layer = stack->layers; layer < stack->layers + stack->layer_count; layer++) {
+        char *key = layer->flags == ANY_FLAGS
+                        ? text_format("%s", verdict_name((Verdict)layer->verdict))
+                        : text_format("flags_%s", flags_name(layer->flags));
+        tabular_keys(table, key);
+        free(key);
+    }
+    tabular_keys(table, stack->marked.flags == ANY_FAILING
+                            ? "failing,failing_low,failing_high"
+                            : "corrupt_estimate,corrupt_low,corrupt_high");
+}
+
+static void add_row(Exhibit *exhibit, size_t flavor, Scope scope)
+{
+    const Results *results = exhibit->results;
+    const Stack *stack = &stacks[exhibit->variant];
+    Tabular *table = &exhibit->table;
+    tabular_text(table, results->flavors.items[flavor].name);
+    tabular_text(table, scope_name(scope));
+    tabular_value(table, metrics_sampled(results));
+    tabular_value(table, metrics_mean_flips(results, flavor, scope, ANY_FLAGS, ANY_VERDICT).value);
+    for (const Layer *layer = stack->layers; layer < stack->layers + stack->layer_count; layer++) {
+        tabular_value(
+            table, metrics_mean_flips(results, flavor, scope, layer->flags, layer->verdict).value);
+    }
+    exhibit_add_interval(exhibit, metrics_mean_flips(results, flavor, scope, stack->marked.flags,
+                                                     stack->marked.verdict));
+}
+
+void stacks_add(Exhibits *exhibits, const Results *results)
+{
+    const Scopes scopes = scopes_run(results);
+    for (size_t i = 0; i < COUNT_OF(stacks); i++) {
+        Exhibit *exhibit =
+            exhibits_add(exhibits, results, stacks[i].name, stacks[i].title, stacks[i].caption);
+        exhibit->draw = draw;
+        exhibit->variant = i;
+        add_headings(&exhibit->table, &stacks[i]);
+        for (size_t s = 0; s < scopes.count; s++) {
+            for (size_t flavor = 0; flavor < results->flavors.count; flavor++) {
+                add_row(exhibit, flavor, scopes.items[s]);
             }
         }
-        /* Outlines around the layers would merge the thin ones into a black band. */
-        canvas_outline(canvas, (Box){area.x, box.y, box.x - area.x, height});
-        draw_total(canvas, box.x + 3, middle, all_flips(results, flavor, scope));
     }
-}
-
-static void draw_stack(Canvas *canvas, const Results *results, const Stack *stack)
-{
-    const FrameSpec spec = {stack->title, stack->caption, legend_height, .value_width = 38};
-    const Frame frame = frame_begin(canvas, results, &spec);
-    draw_legend(canvas, stack, frame.legend_y);
-    for (size_t panel = 0; panel < frame.scopes.count; panel++) {
-        draw_panel(canvas, results, stack, &frame, panel);
-    }
-}
-
-void stacks_draw_outcomes(Canvas *canvas, const Results *results)
-{
-    const Stack stack = {"What a flip changes",
-                         "Which of the path, the MMIO reads and the writes differ from the "
-                         "reference run. The first four classes fail. Data: outcomes.csv.",
-                         outcome_layers, COUNT_OF(outcome_layers)};
-    draw_stack(canvas, results, &stack);
-}
-
-void stacks_draw_verdicts(Canvas *canvas, const Results *results)
-{
-    const Stack stack = {"How a faulty run ends",
-                         "The verdict is what happens first. A crash, hang or detection fails too, "
-                         "unless every write had been made. Data: verdicts.csv.",
-                         verdict_layers, COUNT_OF(verdict_layers)};
-    draw_stack(canvas, results, &stack);
 }

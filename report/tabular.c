@@ -48,9 +48,14 @@ void tabular_free(Tabular *table)
     ARRAY_FREE(&table->cells);
 }
 
-size_t tabular_rows(const Tabular *table)
+size_t tabular_all_rows(const Tabular *table)
 {
     return table->columns.count ? table->cells.count / table->columns.count : 0;
+}
+
+size_t tabular_rows(const Tabular *table)
+{
+    return MIN_OF(tabular_all_rows(table), table->most_rows ? table->most_rows : SIZE_MAX);
 }
 
 const TabularCell *tabular_cell(const Tabular *table, size_t row, size_t column)
@@ -86,7 +91,7 @@ bool tabular_save_csv(const Tabular *table, const char *folder, const char *name
         }
     }
     sheet_end_row(&sheet);
-    for (size_t row = 0; row < tabular_rows(table); row++) {
+    for (size_t row = 0; row < tabular_all_rows(table); row++) {
         put_row(&sheet, table, row);
     }
     return sheet_close(&sheet, err);

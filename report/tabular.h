@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     ARRAY(TabularColumn) columns;
     ARRAY(TabularCell) cells; /* row by row */
+    size_t most_rows;         /* the CSV file has all, and the other forms this many; 0: all */
 } Tabular;
 
 /* All columns come before the first cell. */
@@ -35,7 +36,8 @@ void tabular_number(Tabular *table, double value, Figure shown);
 void tabular_value(Tabular *table, double value); /* in a column without a heading */
 void tabular_free(Tabular *table);
 
-size_t tabular_rows(const Tabular *table);
+size_t tabular_rows(const Tabular *table); /* up to most_rows */
+size_t tabular_all_rows(const Tabular *table);
 const TabularCell *tabular_cell(const Tabular *table, size_t row, size_t column);
 
 /* Write FOLDER/NAME.csv and FOLDER/NAME.tex. The second holds a `tabular` for the booktabs

@@ -3,8 +3,8 @@
 
 #include "report/tabular_layout.h"
 
-static const double line_height = 13, row_padding = 3, column_gap = 5, least_text = 90,
-                    table_gap = 6;
+static const double line_height = 13, row_padding = 3, roomy_gap = 8, tight_gap = 5,
+                    least_text = 76, table_gap = 6;
 
 typedef struct {
     const Tabular *table;
@@ -100,10 +100,24 @@ static void draw_part(const Drawing *drawing)
     canvas->y += table_gap;
 }
 
+/* Whether nothing had to wrap or move below. */
+static bool has_room(const TabularParts *parts, const Canvas *canvas)
+{
+    const TabularPart *part = parts->items;
+    return parts->count == 1 &&
+           tabular_layout_right(&part->items[part->count - 1]) <= canvas->width - 1;
+}
+
 void tabular_draw(const Tabular *table, Canvas *canvas)
 {
-    TabularParts parts = tabular_layout(
-        table, &(TabularRoom){canvas->width, column_gap, least_text, measure, canvas});
+    TabularRoom room = {canvas->width, roomy_gap, canvas->width, measure, canvas};
+    TabularParts parts = tabular_layout(table, &room);
+    if (!has_room(&parts, canvas)) {
+        tabular_layout_free(&parts);
+        room.gap = tight_gap;
+        room.least_text = least_text;
+        parts = tabular_layout(table, &room);
+    }
     ARRAY_EACH (part, &parts) {
         draw_part(&(Drawing){table, part, canvas});
     }

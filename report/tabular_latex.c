@@ -33,6 +33,8 @@ static const char *escape_of(gunichar letter)
         {'*', "{*}"},
         {'-', "-{}"},
         {0x2013, "--"},
+        {0x2212, "$-$"},
+        {0x221e, "$\\infty$"},
         {0xfffd, "?"},
     };
     for (size_t i = 0; i < COUNT_OF(escapes); i++) {

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/array.h"
 
@@ -17,6 +18,24 @@ Figure units_compact(double value)
     Figure figure;
     snprintf(figure.text, sizeof figure.text, "%.3g%s", value, suffixes[scale]);
     return isnan(value) ? missing : figure;
+}
+
+Figure units_change(double value)
+{
+    Figure figure;
+    snprintf(figure.text, sizeof figure.text, "%s%.40s",
+             value > 0   ? "+"
+             : value < 0 ? "−"
+                         : "",
+             units_compact(fabs(value)).text);
+    return figure;
+}
+
+Figure units_range(Figure low, Figure high)
+{
+    Figure figure;
+    snprintf(figure.text, sizeof figure.text, "%.28s–%.28s", low.text, high.text);
+    return strcmp(low.text, high.text) == 0 ? low : figure;
 }
 
 Figure units_whole(uint64_t value)
@@ -47,6 +66,9 @@ Figure units_probability(double value)
 Figure units_ratio(double value)
 {
     Figure figure;
+    if (isinf(value)) {
+        return (Figure){"∞"};
+    }
     if (value >= 999.95 || (value > 0 && value < 0.001)) {
         snprintf(figure.text, sizeof figure.text, "%.1e", value);
     } else {
@@ -59,8 +81,9 @@ Figure units_ratio(double value)
 Figure units_percent(double share)
 {
     Figure figure = {"<0.1%"};
-    if (share == 0 || share >= 0.001) {
-        snprintf(figure.text, sizeof figure.text, "%.1f%%", 100 * share);
+    if (share <= 0 || share >= 0.001) {
+        snprintf(figure.text, sizeof figure.text, "%s%.1f%%", share < 0 ? "−" : "",
+                 100 * fabs(share));
     }
     return isnan(share) ? missing : figure;
 }

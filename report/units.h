@@ -14,5 +14,9 @@ Figure units_whole(uint64_t value);
 Figure units_probability(double value);
 /* Four digits, such as "1.004" or "12.50". */
 Figure units_ratio(double value);
+/* With its sign, such as "+12.3 k" or "−5". */
+Figure units_change(double value);
+/* Such as "1.01–1.05". */
+Figure units_range(Figure low, Figure high);
 /* A share of 1, such as "12.5%". A share above zero is never shown as zero. */
 Figure units_percent(double share);

@@ -35,7 +35,7 @@ static ResultTrace *add_blocks(Results *results, const char *flavor, const char 
 
 static double value(const Results *results, Metric metric, Scope scope)
 {
-    return metrics_value(results, 0, 0, (Quantity){metric, scope, false});
+    return metrics_value(results, 0, 0, (Quantity){metric, scope, false}).value;
 }
 
 static void assert_answer(const Results *results, const char *part)
@@ -114,15 +114,17 @@ static void samples_scale_up_to_all_sites(void **state)
     assert_close(value(&results, METRIC_FAILING, SCOPE_ALL), 2 * 10 + 5);
     assert_close(value(&results, METRIC_PROBABILITY, SCOPE_ALL), 1 - pow(0.99, 25));
     assert_close(value(&results, METRIC_EXPOSURE, SCOPE_ALL), 3 * 25 + 7);
-    assert_close(metrics_mean_flips(&results, 0, SCOPE_TEXT, ANY_FLAGS, ANY_VERDICT), 50);
+    assert_close(metrics_mean_flips(&results, 0, SCOPE_TEXT, ANY_FLAGS, ANY_VERDICT).value, 50);
 
     /* The same draw from twice the sites means twice the failures. */
     add_blocks(&results, "long", "a", 1, 0, 2);
     ResultTrace *longer = add_blocks(&results, "long", "a", 0, 1, 1);
     longer->models[MODEL_FETCH].sites *= 20;
     longer->models[MODEL_LOAD].sites *= 10;
-    assert_close(metrics_value(&results, 1, 0, (Quantity){METRIC_FAILING, SCOPE_ALL, true}), 2);
-    assert_answer(&results, "Sampled campaign: 18 lasting flips of 210 sites, 2 flavors, 1 case");
+    assert_close(metrics_value(&results, 1, 0, (Quantity){METRIC_FAILING, SCOPE_ALL, true}).value,
+                 2);
+    assert_answer(&results,
+                  "Sampled campaign: 18 lasting flips drawn from 210 sites, 2 flavors, 1 case");
     results_free(&results);
 }
 
@@ -156,11 +158,12 @@ static void ratios_go_case_by_case(void **state)
     /* The ratios are 1, 2, 4 and 8. */
     const Spread spread = metrics_spread(&results, 1, (Quantity){METRIC_FAILING, SCOPE_ALL, true});
     assert_int_equal(spread.cases, 4);
-    assert_close(spread.mean, 3.75);
+    assert_close(spread.mean.value, 3.75);
     assert_close(spread.lower_quartile, 1.75);
-    assert_close(spread.median, 3);
+    assert_close(spread.median.value, 3);
     assert_close(spread.upper_quartile, 5);
-    assert_close(metrics_mean_flips(&results, 1, SCOPE_TEXT, FLAG_ALL, ANY_VERDICT), 141.0 / 5);
+    assert_close(metrics_mean_flips(&results, 1, SCOPE_TEXT, FLAG_ALL, ANY_VERDICT).value,
+                 141.0 / 5);
     assert_answer(&results, "hard has 3.000 times the failing flips (1.000 to 8.000 over the");
     assert_answer(&results, "They leave out 1 case ");
     results_free(&results);

@@ -1,4 +1,4 @@
-/* Whole reports, on made-up results of every shape. */
+/* Whole reports, on made-up results of every shape. KEEP_REPORTS=DIR leaves a copy to look at. */
 #include "tests/support/scratch.h"
 
 #include <glib.h>
@@ -7,11 +7,9 @@
 
 #include "base/file.h"
 #include "base/random.h"
-#include "report/pdf.h"
-#include "report/sheets.h"
-#include "report/terminal.h"
+#include "report/report.h"
 
-enum { BOTH_MODELS = 1 << MODEL_FETCH | 1 << MODEL_LOAD };
+enum { BOTH_MODELS = 1 << MODEL_FETCH | 1 << MODEL_LOAD, ALL_MODELS = (1 << MODEL_COUNT) - 1 };
 
 static const char *const plain_names[] = {"plain", "canary-strong", "canary-all", "cfi-icall",
                                           "san-func"};
@@ -23,26 +21,36 @@ static const char *const odd_names[] = {
     "obc_flight_model_rev_C_stack_protector_all_with_cfi_and_shadow_stack_O3_b",
     "защита, \"полная\"",
     "latin1-\xe9t\xe9",
-    "100%s",
+    "[100%s]\\input{x}_$#^~",
 };
+static const char long_function[] =
+    "etl::vector<etl::pair<unsigned short, etl::reference_wrapper<ParameterBase> >, 500u>::"
+    "insert<etl::iterator<Größe const*> >(etl::iterator<Größe const*>, unsigned long) const #";
 
 typedef struct {
     const char *folder;
     const char *const *names;
-    size_t flavors, cases;
+    size_t flavors, cases, functions;
     uint32_t models;
     bool transient, harmless;
     uint64_t sites_per_flip;
     double decades; /* that the cases' lengths span */
+    ReportSettings settings;
 } Shape;
 
 static const Shape shapes[] = {
-    {"demo", plain_names, 5, 1, BOTH_MODELS, .sites_per_flip = 1},
-    {"three", plain_names, 5, 3, BOTH_MODELS, .sites_per_flip = 50, .decades = 2},
-    {"large", odd_names, 8, 75, BOTH_MODELS, .sites_per_flip = 1, .decades = 3},
-    {"alone", plain_names, 1, 1, 1 << MODEL_FETCH, .transient = true, .sites_per_flip = 1},
-    {"ram", plain_names, 2, 6, 1 << MODEL_LOAD, .sites_per_flip = 1, .decades = 1},
-    {"harmless", plain_names, 2, 2, BOTH_MODELS, .harmless = true, .sites_per_flip = 1},
+    {"demo", plain_names, 2, 1, 12, BOTH_MODELS, .sites_per_flip = 1,
+     .settings = {.figures = true}},
+    {"three", plain_names, 3, 3, 40, BOTH_MODELS, .sites_per_flip = 50, .decades = 2,
+     .settings = {.figures = true, .width = 240.2, .upset_rate = 1e-7, .clock = 168e6}},
+    {"large", odd_names, 8, 75, 3000, BOTH_MODELS, .sites_per_flip = 1, .decades = 3,
+     .settings = {.figures = true}},
+    {"alone", plain_names, 1, 1, 1, 1 << MODEL_FETCH, .transient = true, .sites_per_flip = 1},
+    {"ram", plain_names, 2, 6, 5, 1 << MODEL_LOAD, .sites_per_flip = 1, .decades = 1},
+    {"five", plain_names, 2, 2, 5, ALL_MODELS, .sites_per_flip = 1,
+     .settings = {.figures = true, .width = 515.5}},
+    {"skip", plain_names, 2, 1, 5, 1 << MODEL_SKIP, .sites_per_flip = 1},
+    {"harmless", plain_names, 2, 2, 0, BOTH_MODELS, .harmless = true, .sites_per_flip = 1},
 };
 
 static void invent_counts(const Shape *shape, ResultTrace *trace, Model model, Random *random)
@@ -51,18 +59,49 @@ static void invent_counts(const Shape *shape, ResultTrace *trace, Model model, R
         VERDICT_MASKED,  VERDICT_MASKED,   VERDICT_MASKED,        VERDICT_HANG,
         VERDICT_CORRUPT, VERDICT_DETECTED, VERDICT_UNPREDICTABLE, VERDICT_CRASH};
     static const uint64_t shares[FLAG_CLASSES] = {300, 60, 40, 50, 90, 70, 50, 340};
+    static const uint64_t sites_per_step[MODEL_COUNT] = {22, 7, 40, 32, 1};
     ResultCounts *counts = &trace->models[model];
-    const uint64_t sites = trace->steps * (model == MODEL_FETCH ? 22 : 7);
+    const uint64_t sites = trace->steps * sites_per_step[model];
     for (int flags = 0; flags < (shape->harmless ? FLAG_WRITE : FLAG_CLASSES); flags++) {
         const uint64_t flips =
             sites * (shares[flags] + random_below(random, 20)) / 1000 / shape->sites_per_flip;
         counts->flips[flags][verdicts[flags]] = flips;
         counts->sites += flips * shape->sites_per_flip;
     }
-    ResultBlocks blocks = {.executions = results_count(counts, ANY_FAILING, ANY_VERDICT)};
-    blocks.failing[model] = 1;
-    ARRAY_PUSH(&trace->blocks, blocks);
-    counts->failing_exposure = blocks.executions * (100 + random_below(random, 20));
+    if (model_flips_memory(model)) {
+        ResultBlocks blocks = {.executions = results_count(counts, ANY_FAILING, ANY_VERDICT)};
+        blocks.failing[model] = 1;
+        ARRAY_PUSH(&trace->blocks, blocks);
+        counts->failing_exposure = blocks.executions * (100 + random_below(random, 20));
+        counts->failing_exposure_squares = 500 * (double)counts->failing_exposure;
+    }
+}
+
+/* Each flavor after the first gives some functions another block. */
+static void invent_function(const Shape *shape, ResultFlavor *flavor, size_t index)
+{
+    Random random = {index};
+    ResultFunction function = {text_format(
+        "%s%zu", shape->names == odd_names ? index % 2 ? long_function : "@SUM" : "task_", index)};
+    ResultPlace place = {text_format("%s", function.name),
+                         .site = text_format("fetch,0x08000720,12345,0x08000723,4")};
+    const double heat = pow(10, (double)random_below(&random, 40) / 10);
+    const uint64_t blocks =
+        index == 7 ? 600 : 1 + random_below(&random, 1 + random_below(&random, 30));
+    for (uint64_t i = !(flavor->is_paired && index % 3 == 0); i <= blocks; i++) {
+        const double failing = heat * (double)(random_mix(index << 16 | i) % 9 +
+                                               !(i % 2 && flavor->is_paired && index == 7));
+        const ResultAmount amount = {failing, 100 * failing,
+                                     failing * (double)(shape->sites_per_flip - 1)};
+        ARRAY_PUSH(&function.blocks, (ResultCodeBlock){index << 12 | i << 2, amount});
+        results_add_amount(&place.amount, amount);
+        results_add_amount(i ? &(ResultAmount){0} : &flavor->changes[CHANGE_OWN_CODE], amount);
+    }
+    flavor->code = (ResultCode){flavor->code.blocks + function.blocks.count,
+                                5 * flavor->code.blocks, 14 * flavor->code.blocks, index + 1, true};
+    results_add_amount(&flavor->total, place.amount);
+    ARRAY_PUSH(&flavor->functions, function);
+    ARRAY_PUSH(&flavor->places[PLACE_FUNCTION], place);
 }
 
 static void add_input(Results *results, const char *role, const char *name, Random *random)
@@ -76,13 +115,12 @@ static void add_input(Results *results, const char *role, const char *name, Rand
 static Results invent(const Shape *shape)
 {
     Random random = {1};
-    Results results = {
-        .models = shape->models, .transient = shape->transient, .chip_bits = 40 << 20};
-    ARRAY_PUSH(&results.facts, (ResultFact){text_format("Command"),
-                                            text_format("flipmeter run -o %s", shape->folder)});
-    for (size_t flavor = 0; flavor < shape->flavors; flavor++) {
-        add_input(&results, "firmware", shape->names[flavor], &random);
-    }
+    Results results = {.models = shape->models,
+                       .located = shape->models,
+                       .transient = shape->transient,
+                       .chip_bits = 40 << 20,
+                       .settings = shape->settings};
+    results_add_fact(&results, "Command", text_format("flipmeter run -o %s", shape->folder));
     for (size_t i = 0; i < shape->cases; i++) {
         char *name = text_format("case-%zu", i);
         add_input(&results, "case", name, &random);
@@ -90,10 +128,19 @@ static Results invent(const Shape *shape)
         for (size_t flavor = 0; flavor < shape->flavors; flavor++) {
             ResultTrace *trace = results_add_trace(&results, shape->names[flavor], name);
             trace->steps = (uint64_t)(steps * (1 + 0.2 * (double)(flavor % 3)));
-            invent_counts(shape, trace, MODEL_FETCH, &random);
-            invent_counts(shape, trace, MODEL_LOAD, &random);
+            trace->image_bytes = 100000 + 7000 * flavor;
+            for (Model model = 0; model < MODEL_COUNT; model++) {
+                invent_counts(shape, trace, model, &random);
+            }
         }
         free(name);
+    }
+    ARRAY_EACH (flavor, &results.flavors) {
+        add_input(&results, "firmware", flavor->name, &random);
+        flavor->is_paired = flavor > results.flavors.items;
+        for (size_t i = 0; i < shape->functions; i++) {
+            invent_function(shape, flavor, i);
+        }
     }
     return results;
 }
@@ -103,15 +150,12 @@ static void write_report(const Shape *shape, const char *name)
     const char *folder = scratch_path(name);
     Results results = invent(shape);
     Error err;
-    assert_true(file_make_folder(folder, &err) && sheets_write(&results, folder, &err) &&
-                pdf_write(&results, folder, &err));
-    char *path = text_format("%s/terminal.txt", name), *printed;
-    size_t size;
-    FILE *out = open_memstream(&printed, &size);
-    terminal_print(&results, out);
+    assert_true(file_make_folder(folder, &err));
+    char *path =
+        text_format("%s/%s", folder, shape->settings.json ? "printed.json" : "terminal.txt");
+    FILE *out = fopen(path, "w");
+    assert_true(out && report_write(&results, folder, out, &err));
     fclose(out);
-    scratch_write(path, printed);
-    free(printed);
     free(path);
     results_free(&results);
     assert_int_equal(scratch_shell("pdftotext -layout %s/report.pdf", name), 0);
@@ -123,29 +167,30 @@ static int write_all(void **state)
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         write_report(&shapes[i], shapes[i].folder);
     }
-    return 0;
+    return scratch_shell("[ -z \"$KEEP_REPORTS\" ] || cp -r . \"$KEEP_REPORTS\"");
 }
 
 static void closing_table_fits_100_columns(void **state)
 {
     (void)state;
     assert_int_equal(scratch_shell("cat */terminal.txt"), 0);
-    char *valid = g_utf8_make_valid(scratch_read("stdout"), -1);
-    char **lines = g_strsplit(valid, "\n", -1);
+    char **lines = g_strsplit(scratch_read("stdout"), "\n", -1);
     assert_true(g_strv_length(lines) > 10 * COUNT_OF(shapes));
     for (char **line = lines; *line; line++) {
+        assert_true(g_utf8_validate(*line, -1, NULL));
         assert_in_range(g_utf8_strlen(*line, -1), 0, 100);
     }
     g_strfreev(lines);
-    g_free(valid);
 }
 
 static void missing_numbers_are_never_spelled_out(void **state)
 {
     (void)state;
-    assert_int_equal(scratch_shell("grep -aiwE 'nan|inf|-0' */*.csv */*.txt"), 1);
+    assert_int_equal(
+        scratch_shell("LC_ALL=C grep -aiE 'nan|inf\\b|,-0,' */*.csv */*.txt */*/*.csv */*/*.tex"),
+        1);
     assert_contains(scratch_read("harmless/terminal.txt"), "none of its flips failed");
-    assert_contains(scratch_read("harmless/ratios.csv"), "\ncanary-strong,case-0,all,0,0,,0,,0,\n");
+    assert_contains(scratch_read("harmless/ratios.csv"), "\ncanary-strong,case-0,all,0,0,,0,,0,,");
 }
 
 static void names_stay_text(void **state)
@@ -155,45 +200,102 @@ static void names_stay_text(void **state)
     assert_contains(scratch_read("large/report.txt"), "защита, \"полная\"");
     assert_contains(scratch_read("large/terminal.txt"), "_shadow_stack_O3_b\n");
     assert_contains(scratch_read("large/summary.csv"), "\n'=1+1,case-74,load,");
-    assert_int_equal(scratch_shell("wc -l <large/summary.csv"), 0);
-    assert_string_equal(scratch_read("stdout"), "1201\n");
+    assert_int_equal(scratch_shell("LC_ALL=C grep -aE '(^|,)\"?[=@]' large/*.csv large/*/*.csv"),
+                     1);
+    assert_contains(scratch_read("large/tables/costs.tex"),
+                    "\n\\textless{}b\\textgreater{}R\\&amp;D\\textless{}/b\\textgreater{} & ");
+    assert_contains(scratch_read("large/tables/code.tex"),
+                    "\n{[}100\\%s]\\textbackslash{}input\\{x\\}\\_\\$\\#\\textasciicircum{}"
+                    "\\textasciitilde{} & ");
+    const char *svg = scratch_read("large/figures/outcomes.svg");
+    assert_contains(svg, "&lt;b&gt;R&amp;amp;D&lt;/b&gt;");
+    GMarkupParseContext *parser = g_markup_parse_context_new(&(GMarkupParser){0}, 0, NULL, NULL);
+    assert_true(g_utf8_validate(svg, -1, NULL) &&
+                g_markup_parse_context_parse(parser, svg, -1, NULL) &&
+                g_markup_parse_context_end_parse(parser, NULL));
+    g_markup_parse_context_free(parser);
+}
+
+static void json_escapes_names(void **state)
+{
+    (void)state;
+    static const char *const names[] = {"a\"b\\c\n", "\xe9"};
+    write_report(
+        &(Shape){"", names, 2, 1, 1, BOTH_MODELS, .sites_per_flip = 1, .settings.json = true},
+        "json");
+    assert_contains(
+        scratch_read("json/printed.json"),
+        "{\"flavor\": \"a\\\"b\\\\c\\u000a\", \"sampled\": 0, \"image_bytes\": 100000,");
+    assert_contains(scratch_read("json/printed.json"), "{\"flavor\": \"\uFFFD\",");
 }
 
 static void only_what_was_run_is_shown(void **state)
 {
     (void)state;
-    assert_int_equal(scratch_shell("grep -E 'RAM|load|both' alone/*.csv alone/*.txt"), 1);
-    assert_int_equal(scratch_shell("grep -i exposure alone/*.txt"), 1);
-    assert_int_equal(scratch_shell("grep -wE 'text|fetch' ram/*.csv ram/*.txt"), 1);
+    assert_int_equal(scratch_shell("grep -wE 'RAM|load' alone/*.csv alone/*.txt alone/*/*"), 1);
+    assert_int_equal(scratch_shell("grep -i exposure alone/terminal.txt alone/tables/costs.*"), 1);
+    assert_int_equal(scratch_shell("grep -w text ram/*.csv ram/*.txt"), 1);
+    assert_int_equal(
+        scratch_shell("grep -iE 'probability|exposure' skip/terminal.txt skip/figures/*"), 1);
+    assert_contains(scratch_read("five/figures/failing-share.csv"), "\nplain,register,0,median,");
+    assert_null(strstr(scratch_read("five/figures/probability.csv"), "register"));
 }
 
 static void samples_say_so_in_every_file(void **state)
 {
     (void)state;
     assert_contains(scratch_read("three/terminal.txt"), "Estimated from the sample");
-    assert_contains(scratch_read("three/report.txt"),
-                    "What a flip changes (estimated from a sample)");
-    assert_contains(scratch_read("three/outcomes.csv"), "\nplain,RAM,1,");
-    assert_contains(scratch_read("three/verdicts.csv"), "\nplain,RAM,1,");
-    assert_contains(scratch_read("three/answer.csv"), "\nplain,RAM,1,");
+    assert_contains(scratch_read("three/terminal.txt"), "95% confidence intervals");
+    assert_int_equal(
+        scratch_shell(
+            "grep -L sample three/*.csv three/*.txt three/*/*.csv three/*/*.svg three/*/*.tex"),
+        0);
+    assert_string_equal(scratch_read("stdout"), "three/tables/code.csv\nthree/tables/code.tex\n");
+    assert_contains(scratch_read("three/figures/outcomes.csv"), "\nplain,RAM,1,");
     assert_contains(scratch_read("three/ratios.csv"), "\nplain,case-0,RAM,1,");
-    assert_int_equal(scratch_shell("grep -i sample demo/*.txt"), 1);
+    assert_int_equal(scratch_shell("grep -i sample demo/*.txt demo/*/*.svg demo/*/*.tex"), 1);
 }
 
-static void words_stay_inside_the_margins(void **state)
+/* Each word's box, less a little for the room above and below letters, against all on its page. */
+static void words_stay_on_the_page_and_apart(void **state)
 {
     (void)state;
+    scratch_write("words.awk",
+                  "/<page/ { width = $2; height = $4; first = n + 1 }\n"
+                  "/<word/ { n++; a[n] = $2 + 0.2; b[n] = $4 + 1; c[n] = $6 - 0.2; d[n] = $8 - 1\n"
+                  "  if (a[n] < 0 || b[n] < 0 || c[n] > width - (width == 595) * 40 || d[n] > "
+                  "height + 0) print \"outside\", $0\n"
+                  "  for (i = first; i < n; i++) if (a[i] < c[n] && a[n] < c[i] && b[i] < d[n] && "
+                  "b[n] < d[i]) print \"overlap\", $0 }\n"
+                  "END { if (n < 10000) print \"few words\" }\n");
+    assert_int_equal(scratch_shell("for pdf in */report.pdf */figures/*.pdf; do pdftotext -bbox "
+                                   "$pdf -; done | awk -F'\"' -f words.awk"),
+                     0);
+    assert_string_equal(scratch_read("stdout"), "");
+}
+
+static void figures_stand_alone_at_print_size(void **state)
+{
+    (void)state;
+    assert_int_equal(scratch_shell("for pdf in */figures/*.pdf; do ls ${pdf%%pdf}csv "
+                                   "${pdf%%pdf}svg ${pdf%%pdf}png || exit; done"),
+                     0);
     assert_int_equal(
-        scratch_shell("for pdf in */report.pdf; do pdftotext -bbox $pdf -; done | awk -F'\"' "
-                      "'/<word/ { n++; out += $2 < 36 || $4 < 36 || $6 > 559 }"
-                      " END { exit out || n < 1000 }'"),
-        0);
+        scratch_shell("pdfinfo demo/figures/outcomes.pdf; pdfinfo three/figures/verdicts.pdf"), 0);
+    assert_contains(scratch_read("stdout"), " 252 x ");
+    assert_contains(scratch_read("stdout"), " 240.2 x ");
+    assert_contains(scratch_read("demo/figures/outcomes.svg"), "width=\"252pt\"");
+    /* 1,050 pixels, and 11,811 to a metre with the checksum that libpng gives that chunk. */
+    const char *png = scratch_read("demo/figures/outcomes.png");
+    assert_memory_equal(png + 16, "\0\0\x04\x1a", 4);
+    assert_memory_equal(png + 37, "pHYs\0\0\x2e\x23\0\0\x2e\x23\x01\x78\xa5\x3f\x76", 17);
 }
 
 static void fonts_are_embedded_and_bytes_repeat(void **state)
 {
     (void)state;
-    assert_int_equal(scratch_shell("pdffonts large/report.pdf | tail -n +3 | tee fonts |"
+    assert_int_equal(scratch_shell("for pdf in large/report.pdf large/figures/*.pdf; do pdffonts "
+                                   "$pdf | tail -n +3; done | tee fonts |"
                                    " grep -vE 'TrueType .* yes +yes +yes'"),
                      1);
     assert_contains(scratch_read("fonts"), "DejaVuSans");
@@ -202,15 +304,26 @@ static void fonts_are_embedded_and_bytes_repeat(void **state)
     assert_null(strstr(scratch_read("stdout"), "Date"));
 }
 
+static void an_earlier_reports_figures_go_and_the_users_stay(void **state)
+{
+    (void)state;
+    assert_int_equal(scratch_shell("cp -r three reused && touch reused/figures/outcomes-mine.pdf"),
+                     0);
+    write_report(&shapes[3], "reused");
+    assert_int_equal(scratch_shell("diff -r alone reused"), 1);
+    assert_string_equal(scratch_read("stdout"), "Only in reused/figures: outcomes-mine.pdf\n");
+}
+
 static void unwritable_files_are_named(void **state)
 {
     (void)state;
     Results results = invent(&shapes[0]);
     Error err;
-    assert_false(sheets_write(&results, scratch_path("absent"), &err));
+    assert_false(report_write(&results, scratch_path("absent"), stdout, &err));
     assert_contains(err.what, "absent/summary.csv");
-    assert_false(pdf_write(&results, scratch_path("absent"), &err));
-    assert_contains(err.what, "absent/report.pdf");
+    assert_int_equal(scratch_shell("mkdir -p blocked/report.pdf"), 0);
+    assert_false(report_write(&results, scratch_path("blocked"), stdout, &err));
+    assert_contains(err.what, "blocked/report.pdf");
     results_free(&results);
 }
 
@@ -222,8 +335,11 @@ int main(void)
         cmocka_unit_test(names_stay_text),
         cmocka_unit_test(only_what_was_run_is_shown),
         cmocka_unit_test(samples_say_so_in_every_file),
-        cmocka_unit_test(words_stay_inside_the_margins),
+        cmocka_unit_test(words_stay_on_the_page_and_apart),
+        cmocka_unit_test(figures_stand_alone_at_print_size),
         cmocka_unit_test(fonts_are_embedded_and_bytes_repeat),
+        cmocka_unit_test(json_escapes_names),
+        cmocka_unit_test(an_earlier_reports_figures_go_and_the_users_stay),
         cmocka_unit_test(unwritable_files_are_named),
     };
     return cmocka_run_group_tests(tests, write_all, NULL);

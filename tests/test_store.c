@@ -7,6 +7,7 @@
 
 #include "base/array.h"
 #include "host/store/store.h"
+#include "report/sheets.h"
 
 static const StoreSettings settings = {.command = "flipmeter run plain.elf hard.elf -o out",
                                        .engine = "auto",
@@ -100,13 +101,21 @@ static int64_t query(const char *file, const char *text)
     return value;
 }
 
+static bool write_sheets(Store *store, const char *folder, Error *err)
+{
+    Results results;
+    const bool written = store_load(store, &results, err) && sheets_write(&results, folder, err);
+    results_free(&results);
+    return written;
+}
+
 static void summary_matches_the_paper_example(void **state)
 {
     (void)state;
     Error err;
     Store *store = create("paper");
     finish_small(store, begin_small(store, "plain"));
-    assert_true(store_report(store, scratch_path("paper"), &err));
+    assert_true(write_sheets(store, scratch_path("paper"), &err));
     store_close(store);
     /* Text: 1 - 0.9 * 0.8, and 40 + 20 + 6 bit-steps. RAM: 1 - 0.8, and 60 + 7 for the output. */
     assert_string_equal(
@@ -115,11 +124,14 @@ static void summary_matches_the_paper_example(void **state)
         "hang,flags_none,flags_path,flags_read,flags_path_read,flags_write,flags_path_write,"
         "flags_read_write,flags_path_read_write,failing_detected,sampled,failing_estimate,"
         "failing_ratio,probability,probability_ratio,exposure,exposure_ratio,image_bytes,"
-        "mmio_reads,mmio_writes\n"
-        "plain,boot,fetch,64,30,64,4,30,0,10,24,0,0,30,4,0,0,0,6,0,24,6,0,30,1,0.28,1,66,1,64,1,2\n"
-        "plain,boot,load,32,20,32,4,12,20,0,0,0,0,12,0,0,0,20,0,0,0,0,0,20,1,0.2,1,67,1,64,1,2\n");
+        "mmio_reads,mmio_writes,chip_bits,failing_low,failing_high,probability_low,"
+        "probability_high,exposure_low,exposure_high\n"
+        "plain,boot,fetch,64,30,64,4,30,0,10,24,0,0,30,4,0,0,0,6,0,24,6,0,30,1,0.28,1,66,1,64,1,2,"
+        "100,30,30,0.28,0.28,66,66\n"
+        "plain,boot,load,32,20,32,4,12,20,0,0,0,0,12,0,0,0,20,0,0,0,0,0,20,1,0.2,1,67,1,64,1,2,"
+        "100,20,20,0.2,0.2,67,67\n");
     /* Both: 1 - 0.9 * 0.6, which is not 1 - 0.72 * 0.8. */
-    assert_contains(scratch_read("paper/ratios.csv"), "plain,boot,all,0,50,1,0.46,1,133,1\n");
+    assert_contains(scratch_read("paper/ratios.csv"), "plain,boot,all,0,50,1,0.46,1,133,1,");
 }
 
 static void finished_store_is_one_file_without_chunks(void **state)
@@ -227,7 +239,7 @@ static void assert_refused(const char *cause)
 {
     Error err;
     Store *store = store_open(scratch_path("bad"), &err);
-    assert_false(store && store_report(store, scratch_path("bad"), &err));
+    assert_false(store && write_sheets(store, scratch_path("bad"), &err));
     store_close(store);
     assert_int_equal(err.code, ERR_INPUT);
     assert_contains(err.what, "bad/campaign.sqlite");
@@ -240,7 +252,7 @@ static void bad_stores_get_a_cause(void **state)
     const char *file = "bad/campaign.sqlite";
     assert_refused("No such file");
     run_small("bad", "plain");
-    query(file, "UPDATE tallies SET verdict = 99 WHERE pc = 0x102");
+    query(file, "UPDATE counts SET verdict = 99 WHERE flags = 1");
     assert_refused("unknown model or outcome");
     query(file, "PRAGMA user_version = 2");
     assert_refused("has format 2");

@@ -117,7 +117,7 @@ bool campaign_run(const CampaignSettings *settings, Error *err)
                      (!settings->flips || flips_open(&campaign.flips, settings->flips, err)) &&
                      run_traces(&campaign, flips, err) && store_finish(campaign.store, err) &&
                      flips_finish(&campaign.flips, err) &&
-                     record_report(campaign.store, settings, err);
+                     record_report(campaign.store, &campaign.plan, settings, err);
     flips_close(&campaign.flips);
     store_close(campaign.store);
     plan_free(&campaign.plan);

@@ -1,6 +1,13 @@
 #include "host/campaign/record.h"
 
+#include <inttypes.h>
+
 #include "host/campaign/firmware.h"
+#include "host/campaign/recall.h"
+#include "host/locate/locate.h"
+#include "report/gate.h"
+#include "report/report.h"
+#include "report/units.h"
 
 /* RADSIM's chip: 5 MiB. */
 #define CHIP_BITS (UINT64_C(5) * 8 << 20)
@@ -15,27 +22,71 @@ static bool add_inputs(Store *store, const char *role, const SourceList *list, E
     return true;
 }
 
+static void add_part(Texts *parts, const Plan *plan, const char *path)
+{
+    bool is_known = !path;
+    ARRAY_EACH (source, &plan->sources.flavors) {
+        is_known = is_known || strcmp(source->path, path) == 0;
+    }
+    ARRAY_EACH (part, parts) {
+        is_known = is_known || strcmp(*part, path) == 0;
+    }
+    if (!is_known) {
+        ARRAY_PUSH(parts, path);
+    }
+}
+
+static bool add_config(Store *store, const Plan *plan, Error *err)
+{
+    Texts parts = {0};
+    for (size_t i = 1; i < config_file_count(plan->config); i++) {
+        add_part(&parts, plan, config_file(plan->config, i));
+    }
+    ARRAY_EACH (image, &plan->images) {
+        ARRAY_EACH (segment, &(*image)->segments) {
+            add_part(&parts, plan, segment->file);
+        }
+    }
+    bool added = store_add_input(store, "config", plan->sources.config, plan->sources.config, err);
+    ARRAY_EACH (part, &parts) {
+        added = added && store_add_input(store, "part", *part, *part, err);
+    }
+    ARRAY_FREE(&parts);
+    return added;
+}
+
 bool record_campaign(Store **created, const Plan *plan, const CampaignSettings *settings,
                      Error *err)
 {
-    const StoreSettings row = {
+    const Results outline = {.models = settings->models,
+                             .transient = settings->transient,
+                             .bits = settings->bits,
+                             .settings = settings->report};
+    if (!gate_check_settings(&outline, plan->flavors.count, err)) {
+        return false;
+    }
+    StoreSettings row = {
         .command = settings->command,
         .engine = settings->engine == ENGINE_UNICORN ? "unicorn" : "auto",
         .cpu = plan->board.target ? plan->board.target->name : firmware_cpu_name(plan->cpu),
         .models = settings->models,
+        .bits = settings->bits,
         .transient = settings->transient,
         .sample = settings->sample,
         .seed = settings->seed,
         .hang_steps = settings->limits.hang_steps,
         .hang_reads = settings->limits.hang_reads,
-        .chip_bits = CHIP_BITS,
+        .chip_bits = settings->report.chip_bits ? settings->report.chip_bits : CHIP_BITS,
     };
     const Sources *sources = &plan->sources;
+    char *max_steps = text_format("%" PRIu64, settings->limits.max_steps);
+    recall_list_options(&row, settings, max_steps);
     Store *store = *created = store_create(settings->folder, &row, err);
+    ARRAY_FREE(&row.options);
+    free(max_steps);
     return store && add_inputs(store, "firmware", &sources->flavors, err) &&
            add_inputs(store, "case", &sources->cases, err) &&
-           (!sources->config ||
-            store_add_input(store, "config", sources->config, sources->config, err));
+           (!sources->config || add_config(store, plan, err));
 }
 
 bool record_trace(Store *store, const Job *job, const char *flavor, const char *case_name,
@@ -57,7 +108,31 @@ bool record_trace(Store *store, const Job *job, const char *flavor, const char *
     return store_begin_trace(store, &row, id, err);
 }
 
-bool record_report(Store *store, const CampaignSettings *settings, Error *err)
+static void apply_settings(Results *results, const ReportSettings *settings)
 {
-    return store_report(store, settings->folder, err);
+    results->settings = *settings;
+    results->chip_bits = settings->chip_bits ? settings->chip_bits : results->chip_bits;
+    results->located = settings->located ? settings->located : results->models;
+    results_add_fact(results, "Chip size",
+                     text_format("%s bits", units_whole(results->chip_bits).text));
+    if (settings->upset_rate > 0) {
+        results_add_fact(results, "Upset rate",
+                         text_format("%.12g per bit and day", settings->upset_rate));
+    }
+    if (settings->clock > 0) {
+        results_add_fact(results, "Clock", text_format("%.12g Hz", settings->clock));
+    }
+}
+
+bool record_report(Store *store, const Plan *plan, const CampaignSettings *settings, Error *err)
+{
+    Results results;
+    bool done = store_load(store, &results, err);
+    if (done) {
+        apply_settings(&results, &settings->report);
+        done = locate_failures(&results, store, plan, err) &&
+               report_write(&results, settings->folder, stdout, err);
+    }
+    results_free(&results);
+    return done;
 }

@@ -1,5 +1,6 @@
 /* host/campaign/settings.h: what the user asks of a campaign. It owns none of its strings. */
 #pragma once
+#include "report/settings.h"
 #include "sim/engine.h"
 
 typedef ARRAY(const char *) Texts;
@@ -26,4 +27,5 @@ typedef struct {
     EngineKind engine;
     int threads;
     const char *flips;
+    ReportSettings report;
 } CampaignSettings;

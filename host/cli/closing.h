@@ -4,3 +4,4 @@
 
 /* Returns true. */
 bool closing_point_to_results(const char *folder);
+bool closing_point_to_figures(const char *folder);

@@ -3,9 +3,6 @@
 
 #include <inttypes.h>
 
-#include "report/pdf.h"
-#include "report/sheets.h"
-#include "report/terminal.h"
 #include "report/units.h"
 
 static char *copy_text(sqlite3_stmt *row, int column)
@@ -13,15 +10,7 @@ static char *copy_text(sqlite3_stmt *row, int column)
     return text_format("%s", sql_text(row, column));
 }
 
-/* Takes over the text. */
-static void add_fact(Results *results, const char *label, char *text)
-{
-    ResultFact fact = {.label = text_format("%s", label)};
-    fact.text = text;
-    ARRAY_PUSH(&results->facts, fact);
-}
-
-static void note_damage(Sql *sql, const char *what)
+void store_note_damage(Sql *sql, const char *what)
 {
     if (!sql_failed(sql)) {
         error_set(&sql->failure, ERR_INPUT, "restore it from a copy, or run the campaign again",
@@ -31,7 +20,8 @@ static void note_damage(Sql *sql, const char *what)
 
 static char *describe_models(const Results *results)
 {
-    char *text = text_format("%s", results->transient ? "transient" : "lasting");
+    char *text = text_format("%s, %u bit%s at a time", results->transient ? "transient" : "lasting",
+                             results->bits, results->bits == 1 ? "" : "s");
     const char *separator = ": ";
     for (Model model = 0; model < MODEL_COUNT; model++) {
         if (results->models >> model & 1) {
@@ -47,30 +37,43 @@ static char *describe_models(const Results *results)
 static void load_settings(Sql *sql, Results *results)
 {
     sqlite3_stmt *row = sql_prepare(sql, "SELECT version, command, engine, cpu, models, transient,"
-                                         " sample, seed, hang_steps, hang_reads, chip_bits"
+                                         " sample, seed, hang_steps, hang_reads, chip_bits, bits"
                                          " FROM settings");
     if (sql_next(sql, row)) {
         results->models = (uint32_t)sql_integer(row, 4);
         results->transient = sql_integer(row, 5) != 0;
         results->chip_bits = sql_integer(row, 10);
+        results->bits = (uint32_t)sql_integer(row, 11);
         const uint64_t sample = sql_integer(row, 6);
-        add_fact(results, "Command", copy_text(row, 1));
-        add_fact(results, "Version", text_format("flipmeter %s", sql_text(row, 0)));
-        add_fact(results, "Machine",
-                 text_format("%s, engine %s", sql_text(row, 3), sql_text(row, 2)));
-        add_fact(results, "Flips", describe_models(results));
-        add_fact(results, "Sites",
-                 sample ? text_format("up to %" PRIu64 " drawn for each flavor and case, with seed "
-                                      "%" PRIu64,
-                                      sample, sql_integer(row, 7))
-                        : text_format("all"));
-        add_fact(results, "Hang limits",
-                 text_format("%" PRIu64 " steps, %" PRIu64 " reads", sql_integer(row, 8),
-                             sql_integer(row, 9)));
-        add_fact(results, "Chip size",
-                 text_format("%s bits", units_whole(results->chip_bits).text));
+        results_add_fact(results, "Command", copy_text(row, 1));
+        results_add_fact(results, "Version", text_format("flipmeter %s", sql_text(row, 0)));
+        results_add_fact(results, "Machine",
+                         text_format("%s, engine %s", sql_text(row, 3), sql_text(row, 2)));
+        results_add_fact(results, "Flips", describe_models(results));
+        results_add_fact(
+            results, "Sites",
+            sample ? text_format("up to %" PRIu64 " drawn for each flavor and case", sample)
+                   : text_format("all"));
+        results_add_fact(results, "Seed", text_format("%" PRIu64, sql_integer(row, 7)));
+        results_add_fact(results, "Hang limits",
+                         text_format("%" PRIu64 " steps, %" PRIu64 " reads", sql_integer(row, 8),
+                                     sql_integer(row, 9)));
+        if (results->models == 0 || results->models >> MODEL_COUNT || results->chip_bits == 0) {
+            store_note_damage(sql, "impossible settings");
+        }
     } else {
-        note_damage(sql, "no settings");
+        store_note_damage(sql, "no settings");
+    }
+    sqlite3_finalize(row);
+}
+
+static void load_options(Sql *sql, Results *results)
+{
+    sqlite3_stmt *row = sql_prepare(
+        sql,
+        "SELECT group_concat(name || ' ' || value, ' ') FROM (SELECT * FROM options ORDER BY id)");
+    if (sql_next(sql, row) && sql_text(row, 0)[0]) {
+        results_add_fact(results, "Options", copy_text(row, 0));
     }
     sqlite3_finalize(row);
 }
@@ -87,7 +90,7 @@ static void load_verification(Sql *sql, Results *results)
     } else {
         results->verification = text_format("No flip was run again on Unicorn.");
     }
-    add_fact(results, "Verification", text_format("%s", results->verification));
+    results_add_fact(results, "Verification", text_format("%s", results->verification));
 }
 
 static void load_inputs(Sql *sql, Results *results)
@@ -107,18 +110,19 @@ static void load_counts(Sql *sql, uint64_t id, ResultTrace *trace)
         trace->models[model].sites =
             sql_run(sql, "SELECT sites FROM sites WHERE trace = ? AND model = ?", "ii", id, model);
     }
-    sqlite3_stmt *row = sql_prepare(
-        sql, "SELECT model, flags, verdict, flips, exposure FROM tallies WHERE trace = ?");
+    sqlite3_stmt *row = sql_prepare(sql, "SELECT model, flags, verdict, flips, exposure, "
+                                         "exposure_squares FROM counts WHERE trace = ?");
     sql_bind(sql, row, "i", id);
     while (sql_next(sql, row)) {
         const uint64_t model = sql_integer(row, 0);
         const uint64_t flags = sql_integer(row, 1), verdict = sql_integer(row, 2);
         if (model >= MODEL_COUNT || flags >= FLAG_CLASSES || verdict >= VERDICT_COUNT) {
-            note_damage(sql, "an unknown model or outcome");
+            store_note_damage(sql, "an unknown model or outcome");
             break;
         }
         trace->models[model].flips[flags][verdict] += sql_integer(row, 3);
         trace->models[model].failing_exposure += flags & FLAG_WRITE ? sql_integer(row, 4) : 0;
+        trace->models[model].failing_exposure_squares += flags & FLAG_WRITE ? sql_real(row, 5) : 0;
     }
     sqlite3_finalize(row);
 }
@@ -154,7 +158,7 @@ static void load_traces(Sql *sql, Results *results)
     }
     sqlite3_finalize(row);
     if (results->flavors.count == 0) {
-        note_damage(sql, "no results");
+        store_note_damage(sql, "no results");
     }
 }
 
@@ -162,20 +166,9 @@ bool store_load(Store *store, Results *results, Error *err)
 {
     *results = (Results){0};
     load_settings(&store->sql, results);
+    load_options(&store->sql, results);
     load_verification(&store->sql, results);
     load_inputs(&store->sql, results);
     load_traces(&store->sql, results);
     return sql_check(&store->sql, err);
-}
-
-bool store_report(Store *store, const char *folder, Error *err)
-{
-    Results results;
-    const bool written = store_load(store, &results, err) && sheets_write(&results, folder, err) &&
-                         pdf_write(&results, folder, err);
-    if (written) {
-        terminal_print(&results, stdout);
-    }
-    results_free(&results);
-    return written;
 }

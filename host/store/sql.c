@@ -66,6 +66,8 @@ static void bind_all(Sql *sql, sqlite3_stmt *statement, const char *types, va_li
         int status;
         if (types[i] == 'i') {
             status = sqlite3_bind_int64(statement, i + 1, (int64_t)va_arg(args, uint64_t));
+        } else if (types[i] == 'd') {
+            status = sqlite3_bind_double(statement, i + 1, va_arg(args, double));
         } else if (types[i] == 't') {
             status = sqlite3_bind_text(statement, i + 1, va_arg(args, const char *), -1, NULL);
         } else {
@@ -109,6 +111,11 @@ uint64_t sql_run(Sql *sql, const char *text, const char *types, ...)
 uint64_t sql_integer(sqlite3_stmt *statement, int column)
 {
     return (uint64_t)sqlite3_column_int64(statement, column);
+}
+
+double sql_real(sqlite3_stmt *statement, int column)
+{
+    return sqlite3_column_double(statement, column);
 }
 
 const char *sql_text(sqlite3_stmt *statement, int column)

@@ -21,7 +21,8 @@ void sql_script(Sql *sql, const char *script);
 /* NULL after a failure, which the functions below accept. End with sqlite3_finalize. */
 sqlite3_stmt *sql_prepare(Sql *sql, const char *text);
 /* Rewinds the statement and binds one parameter for each letter of `types`: i takes a uint64_t,
- * t a string, b a pointer and a size_t. Strings and bytes must last while it runs. */
+ * d a double, t a string or NULL, b a pointer and a size_t. Strings and bytes must last while it
+ * runs. */
 void sql_bind(Sql *sql, sqlite3_stmt *statement, const char *types, ...);
 /* Steps, and tells whether there is a row. */
 bool sql_next(Sql *sql, sqlite3_stmt *statement);
@@ -29,6 +30,7 @@ bool sql_next(Sql *sql, sqlite3_stmt *statement);
 uint64_t sql_run(Sql *sql, const char *text, const char *types, ...);
 
 uint64_t sql_integer(sqlite3_stmt *statement, int column);
+double sql_real(sqlite3_stmt *statement, int column);
 const char *sql_text(sqlite3_stmt *statement, int column); /* "" for NULL */
 
 bool sql_failed(const Sql *sql);

@@ -25,8 +25,10 @@ static const char writing_mode[] = "PRAGMA locking_mode = EXCLUSIVE;"
 
 static const char schema[] =
     "CREATE TABLE settings (version TEXT, command TEXT, engine TEXT, cpu TEXT, models INTEGER,"
-    " transient INTEGER, sample INTEGER, seed INTEGER, hang_steps INTEGER, hang_reads INTEGER,"
-    " chip_bits INTEGER CHECK (chip_bits != 0));"
+    " bits INTEGER, transient INTEGER, sample INTEGER, seed INTEGER, hang_steps INTEGER,"
+    " hang_reads INTEGER, chip_bits INTEGER CHECK (chip_bits != 0));"
+    "CREATE TABLE options (id INTEGER PRIMARY KEY, name TEXT, value TEXT);"
+    "CREATE TABLE models (model INTEGER PRIMARY KEY, name TEXT);"
     "CREATE TABLE inputs (id INTEGER PRIMARY KEY, role TEXT, name TEXT, path TEXT, xxh64 TEXT,"
     " bytes BLOB);"
     "CREATE TABLE traces (id INTEGER PRIMARY KEY, flavor TEXT, case_name TEXT,"
@@ -36,12 +38,21 @@ static const char schema[] =
     " PRIMARY KEY (trace, model)) WITHOUT ROWID;"
     "CREATE TABLE chunks (trace INTEGER REFERENCES traces, chunk INTEGER, blocks BLOB,"
     " PRIMARY KEY (trace, chunk));"
-    "CREATE TABLE tallies (trace INTEGER, pc INTEGER, variable INTEGER, model INTEGER,"
-    " flags INTEGER, verdict INTEGER, flips INTEGER, exposure INTEGER,"
-    " PRIMARY KEY (trace, pc, variable, model, flags, verdict)) WITHOUT ROWID;"
+    "CREATE TABLE tallies (trace INTEGER, pc INTEGER, variable INTEGER, in_frame INTEGER,"
+    " model INTEGER, flags INTEGER, verdict INTEGER, flips INTEGER, exposure INTEGER,"
+    " exposure_squares REAL, visit INTEGER, address INTEGER, bit INTEGER,"
+    " PRIMARY KEY (trace, pc, variable, in_frame, model, flags, verdict)) WITHOUT ROWID;"
+    /* The rest is summed up from those, as each trace ends. */
+    "CREATE TABLE counts (trace INTEGER REFERENCES traces, model INTEGER, flags INTEGER,"
+    " verdict INTEGER, flips INTEGER, exposure INTEGER, exposure_squares REAL,"
+    " PRIMARY KEY (trace, model, flags, verdict)) WITHOUT ROWID;"
     "CREATE TABLE blocks (trace INTEGER REFERENCES traces, failing_text INTEGER,"
     " failing_ram INTEGER, executions INTEGER,"
-    " PRIMARY KEY (trace, failing_text, failing_ram)) WITHOUT ROWID;";
+    " PRIMARY KEY (trace, failing_text, failing_ram)) WITHOUT ROWID;"
+    "CREATE TABLE places (first_trace INTEGER, pc INTEGER, variable INTEGER, in_frame INTEGER,"
+    " model INTEGER, failing REAL, variance REAL, exposure REAL, site TEXT, site_trace INTEGER,"
+    " site_verdict INTEGER, PRIMARY KEY (first_trace, pc, variable, in_frame, model))"
+    " WITHOUT ROWID;";
 
 static Store *store_new(const char *folder)
 {
@@ -61,6 +72,10 @@ void store_close(Store *store)
         if (store->folder_lock >= 0) {
             close(store->folder_lock);
         }
+        ARRAY_EACH (text, &store->lent) {
+            free(*text);
+        }
+        ARRAY_FREE(&store->lent);
         free(store->unfinished_path);
         free(store->finished_path);
         free(store);
@@ -99,10 +114,17 @@ static bool start_file(Store *store, const StoreSettings *settings, Error *err)
                                APPLICATION_ID, FORMAT_VERSION, schema);
     sql_script(sql, script);
     free(script);
-    sql_run(sql, "INSERT INTO settings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "ttttiiiiiii",
+    sql_run(sql, "INSERT INTO settings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "ttttiiiiiiii",
             FLIPMETER_VERSION, settings->command, settings->engine, settings->cpu,
-            (uint64_t)settings->models, (uint64_t)settings->transient, settings->sample,
-            settings->seed, settings->hang_steps, settings->hang_reads, settings->chip_bits);
+            (uint64_t)settings->models, (uint64_t)MAX_OF(settings->bits, 1),
+            (uint64_t)settings->transient, settings->sample, settings->seed, settings->hang_steps,
+            settings->hang_reads, settings->chip_bits);
+    ARRAY_EACH (option, &settings->options) {
+        sql_run(sql, "INSERT INTO options VALUES (NULL, ?, ?)", "tt", option->name, option->value);
+    }
+    for (Model model = 0; model < MODEL_COUNT; model++) {
+        sql_run(sql, "INSERT INTO models VALUES (?, ?)", "it", (uint64_t)model, model_name(model));
+    }
     sql_script(sql, "COMMIT");
     return sql_check(sql, err);
 }

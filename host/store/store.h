@@ -4,21 +4,29 @@
 #include <stddef.h>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/outcome.h"
 #include "report/results.h"
 
 typedef struct Store Store;
+
+/* An option that the results depend on, as it was given. A name may repeat. */
+typedef struct {
+    const char *name, *value;
+} StoreOption;
 
 typedef struct {
     const char *command; /* as typed */
     const char *engine;  /* "auto" or "unicorn" */
     const char *cpu;     /* such as "cortex-m4" */
     uint32_t models;     /* bit n: Model n */
+    uint32_t bits;       /* that flip together */
     bool transient;
     uint64_t sample; /* sites drawn for each flavor and case, or 0 for all */
     uint64_t seed;
     uint64_t hang_steps, hang_reads;
     uint64_t chip_bits;
+    ARRAY(StoreOption) options; /* all the others */
 } StoreSettings;
 
 /* One flavor's reference run on one case. */
@@ -68,7 +76,8 @@ Store *store_open(const char *folder, Error *err);
 /* Accepts NULL. Removes a new campaign that has not reached store_finish. */
 void store_close(Store *store);
 
-/* Keeps the file's bytes and hash. role is "firmware", "case" or "config". */
+/* Keeps the file's bytes and hash. role is "firmware", "case", "config", or "part" for a file
+ * that a config includes or loads. */
 bool store_add_input(Store *store, const char *role, const char *name, const char *path,
                      Error *err);
 
@@ -79,15 +88,42 @@ bool store_add_chunk(Store *store, int64_t trace_id, uint32_t chunk, const Store
                      size_t tally_count, const StoreBlock *blocks, size_t block_count, Error *err);
 /* This many of the trace's flips were run again on Unicorn, and all agreed. */
 bool store_set_verified(Store *store, int64_t trace_id, uint64_t flips, Error *err);
-/* Fails unless each model has a flip for every site (fewer only in a sample), and the blocks hold
- * exactly the failing flips. */
+/* Sums the trace up for reports. Fails unless there is a flip for every site, or for every draw of
+ * a sample, and the blocks hold exactly the failing flips. */
 bool store_finish_trace(Store *store, int64_t trace_id, Error *err);
 /* Replaces any earlier campaign in the folder, and leaves the store open for reading. */
 bool store_finish(Store *store, Error *err);
 
-/* The caller frees the results with results_free, even on failure. */
-bool store_load(Store *store, Results *results, Error *err);
+/* Reading. Strings and bytes last as long as the store, unless it says otherwise. */
 
-/* Writes summary.csv, report.pdf and the charts' CSV files into the folder, and prints the closing
- * table to stdout. */
-bool store_report(Store *store, const char *folder, Error *err);
+/* All but the places. The caller frees the results with results_free, even on failure. */
+bool store_load(Store *store, Results *results, Error *err);
+/* The caller frees the list of options either way. */
+bool store_read_settings(Store *store, StoreSettings *settings, Error *err);
+
+/* Appends the inputs of this role, in their order; if `name` is not NULL, only that one. The caller
+ * frees them with store_free_inputs. */
+typedef ARRAY(FileCopy) StoreInputs;
+bool store_read_inputs(Store *store, const char *role, const char *name, StoreInputs *inputs,
+                       Error *err);
+void store_free_inputs(StoreInputs *inputs);
+
+/* A flavor's failing flips of one instruction in one variable, over all cases. */
+typedef struct {
+    uint64_t pc, variable; /* as in a StoreTally */
+    bool in_frame;
+    char register_name[16]; /* or empty */
+    Model model;
+    ResultAmount amount;
+    char site[80];
+    uint32_t site_case; /* counts the flavor's cases from 0 */
+    bool site_corrupts;
+} StorePlace;
+
+typedef ARRAY(StorePlace) StorePlaces;
+
+/* Of the models in `models`, sorted by pc. The caller frees the list either way. */
+bool store_read_places(Store *store, const char *flavor, uint32_t models, StorePlaces *places,
+                       Error *err);
+/* Whether this is the site of one of the flavor's places; if so, in which of its cases. */
+bool store_names_site(Store *store, const char *flavor, const char *site, size_t *case_index);

@@ -35,14 +35,24 @@ bool store_add_chunk(Store *store, int64_t trace_id, uint32_t chunk, const Store
     sql_script(sql, "BEGIN");
     sql_run(sql, "INSERT INTO chunks VALUES (?, ?, ?)", "iib", id, (uint64_t)chunk, blocks,
             block_count * sizeof *blocks);
+    /* The lowest example wins, in whatever order the chunks come. */
     sqlite3_stmt *add = sql_prepare(
-        sql, "INSERT INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE"
-             " SET flips = flips + excluded.flips, exposure = exposure + excluded.exposure");
+        sql, "INSERT INTO tallies VALUES (?, ?, coalesce(?, ?), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+             " ON CONFLICT DO UPDATE SET flips = flips + excluded.flips,"
+             " exposure = exposure + excluded.exposure,"
+             " exposure_squares = exposure_squares + excluded.exposure_squares,"
+             " visit = min(visit, ?12),"
+             " address = iif((?12, ?13) < (visit, address), ?13, address),"
+             " bit = iif((?12, ?13, ?14) < (visit, address, bit), ?14, bit)");
     for (size_t i = 0; i < tally_count; i++) {
         const StoreTally *tally = &tallies[i];
-        sql_bind(sql, add, "iiiiiiii", id, tally->pc, tally->variable, (uint64_t)tally->model,
-                 (uint64_t)tally->outcome.flags, (uint64_t)tally->outcome.verdict, tally->flips,
-                 tally->exposure);
+        const bool fails = tally->outcome.flags & FLAG_WRITE;
+        const StoreSite site = fails ? tally->example : (StoreSite){0};
+        sql_bind(sql, add, "iitiiiiiiidiii", id, tally->pc, tally->register_name, tally->variable,
+                 (uint64_t)tally->in_frame, (uint64_t)tally->model, (uint64_t)tally->outcome.flags,
+                 (uint64_t)tally->outcome.verdict, tally->flips, tally->exposure,
+                 fails ? tally->exposure_squares : 0.0, (uint64_t)site.visit, site.address,
+                 (uint64_t)site.bit);
         sql_next(sql, add);
     }
     sqlite3_finalize(add);
@@ -118,19 +128,81 @@ static void write_histogram(Sql *sql, uint64_t id, Executions *executions)
     sqlite3_finalize(add);
 }
 
+/* In C, since SQLite would sort all the rows first. */
+static void sum_counts(Sql *sql, uint64_t id)
+{
+    enum { CLASSES = MODEL_COUNT * FLAG_CLASSES * VERDICT_COUNT };
+    StoreTally sums[CLASSES] = {0};
+    sqlite3_stmt *row = sql_prepare(sql, "SELECT model, flags, verdict, flips, exposure, "
+                                         "exposure_squares FROM tallies WHERE trace = ?");
+    sql_bind(sql, row, "i", id);
+    while (sql_next(sql, row)) {
+        const uint64_t model = sql_integer(row, 0), flags = sql_integer(row, 1),
+                       verdict = sql_integer(row, 2);
+        StoreTally *sum =
+            &sums[((model * FLAG_CLASSES + flags) * VERDICT_COUNT + verdict) % CLASSES];
+        sum->model = (uint8_t)model;
+        sum->outcome = (Outcome){(uint8_t)flags, (uint8_t)verdict};
+        sum->flips += sql_integer(row, 3);
+        sum->exposure += sql_integer(row, 4);
+        sum->exposure_squares += sql_real(row, 5);
+    }
+    sqlite3_finalize(row);
+    for (const StoreTally *sum = sums; sum < sums + CLASSES; sum++) {
+        if (sum->flips > 0) {
+            sql_run(sql, "INSERT INTO counts VALUES (?, ?, ?, ?, ?, ?, ?)", "iiiiiid", id,
+                    (uint64_t)sum->model, (uint64_t)sum->outcome.flags,
+                    (uint64_t)sum->outcome.verdict, sum->flips, sum->exposure,
+                    sum->exposure_squares);
+        }
+    }
+}
+
+/* Beside min(verdict), the other columns are those of its row: a place's site corrupts if any does.
+ */
+static void sum_places(Sql *sql, uint64_t id)
+{
+    sql_run(
+        sql,
+        "WITH weights AS MATERIALIZED (SELECT model, name, 1.0 * sites / sum(flips) AS weight"
+        "  FROM sites JOIN counts USING (trace, model) JOIN models USING (model)"
+        "  WHERE trace = ?1 GROUP BY model)"
+        " INSERT INTO places SELECT (SELECT min(id) FROM traces WHERE flavor ="
+        "  (SELECT flavor FROM traces WHERE id = ?1)), pc, variable, in_frame, model,"
+        "  weight * failing, weight * (weight - 1) * failing, weight * waited,"
+        "  printf('%s,0x%08x,%d,%s,%d', name, pc, visit,"
+        "   iif(typeof(variable) = 'text', variable, printf('0x%08x', address)), bit), ?1, first"
+        " FROM (SELECT pc, variable, in_frame, model, sum(flips) AS failing, sum(exposure) AS "
+        "waited,"
+        "   min(verdict) AS first, visit, address, bit FROM tallies WHERE trace = ?1 AND flags & ?2"
+        "   GROUP BY pc, variable, in_frame, model) CROSS JOIN weights USING (model) WHERE true"
+        " ON CONFLICT DO UPDATE SET failing = failing + excluded.failing,"
+        "  variance = variance + excluded.variance, exposure = exposure + excluded.exposure,"
+        "  site = iif(excluded.site_verdict < site_verdict, excluded.site, site),"
+        "  site_trace = iif(excluded.site_verdict < site_verdict, ?1, site_trace),"
+        "  site_verdict = min(site_verdict, excluded.site_verdict)",
+        "ii", id, (uint64_t)FLAG_WRITE);
+}
+
 /* A lost chunk would otherwise pass for a sample, and lost blocks for a low probability. */
 static void check_totals(Sql *sql, uint64_t id)
 {
-    const uint64_t wrong = sql_run(
-        sql,
-        "SELECT count(*) FROM settings, (SELECT model, sites, coalesce(sum(flips), 0) AS run,"
-        "  coalesce(sum(flips) FILTER (WHERE flags & ?2), 0) AS failing,"
-        "  (SELECT coalesce(sum(executions * iif(s.model = ?3, failing_text, failing_ram)), 0)"
-        "   FROM blocks WHERE trace = ?1) AS in_blocks"
-        " FROM sites AS s LEFT JOIN tallies USING (trace, model) WHERE trace = ?1 GROUP BY model)"
-        " WHERE run > sites OR (run < sites AND sample = 0) "
-        " OR (model < ?4 AND failing != in_blocks)",
-        "iiii", id, (uint64_t)FLAG_WRITE, (uint64_t)MODEL_FETCH, (uint64_t)MEMORY_MODELS);
+    const uint64_t wrong =
+        sql_run(
+            sql,
+            "SELECT count(*) FROM settings, (SELECT model, sites, coalesce(sum(flips), 0) AS run,"
+            "  coalesce(sum(flips) FILTER (WHERE flags & ?2), 0) AS failing,"
+            "  (SELECT coalesce(sum(executions * iif(s.model = ?3, failing_text, failing_ram)), 0)"
+            "   FROM blocks WHERE trace = ?1) AS in_blocks"
+            " FROM sites AS s LEFT JOIN counts USING (trace, model) WHERE trace = ?1 GROUP BY "
+            "model)"
+            " WHERE run > sites OR (run < sites AND sample = 0) "
+            " OR (model < ?4 AND failing != in_blocks)",
+            "iiii", id, (uint64_t)FLAG_WRITE, (uint64_t)MODEL_FETCH, (uint64_t)MEMORY_MODELS) +
+        sql_run(sql,
+                "SELECT sample != 0 AND (SELECT total(flips) FROM counts WHERE trace = ?1) NOT IN"
+                " (sample, (SELECT total(sites) FROM sites WHERE trace = ?1)) FROM settings",
+                "i", id);
     if (wrong > 0) {
         error_set(&sql->failure, ERR_OTHER, "this is a bug in flipmeter; please report it",
                   "a trace's flips do not add up to its sites, or its blocks to its failing flips");
@@ -145,6 +217,8 @@ bool store_finish_trace(Store *store, int64_t trace_id, Error *err)
     Executions executions = sum_chunks(sql, id);
     write_histogram(sql, id, &executions);
     ARRAY_FREE(&executions);
+    sum_counts(sql, id);
+    sum_places(sql, id);
     check_totals(sql, id);
     sql_run(sql, "DELETE FROM chunks WHERE trace = ?", "i", id);
     sql_run(sql, "UPDATE traces SET finished = 1 WHERE id = ?", "i", id);

@@ -1,22 +1,28 @@
+#include "host/campaign/recall.h"
+#include "host/campaign/record.h"
 #include "host/cli/closing.h"
-#include "host/cli/options.h"
-#include "host/store/store.h"
+#include "host/cli/report_options.h"
 
-static const Option table[] = {{0}};
+static const Option table[] = {OPTIONS_REPORT, {0}};
 
 static bool run(const Options *options, Error *err)
 {
-    const char *folder = options->operands.items[0];
-    Store *store = store_open(folder, err);
-    const bool reported = store && store_report(store, folder, err);
+    CampaignSettings settings = options->campaign;
+    settings.folder = options->operands.items[0];
+    settings.report.figures = true;
+    Store *store = store_open(settings.folder, err);
+    Recalled recalled = {0};
+    const bool reported = store && recall_load(&recalled, store, NULL, err) &&
+                          record_report(store, &recalled.plan, &settings, err);
+    recall_free(&recalled);
     store_close(store);
-    return reported && closing_point_to_results(folder);
+    return reported && closing_point_to_figures(settings.folder);
 }
 
 const Command command_report = {
     .name = "report",
-    .usage = "DIR",
-    .summary = "Write a finished campaign's tables and report.pdf again.",
+    .usage = "DIR [options]",
+    .summary = "Write a campaign's report again, and each figure and table alone, for a paper.",
     .fewest_operands = 1,
     .most_operands = 1,
     .operand = "the folder of a campaign",

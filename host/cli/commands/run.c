@@ -1,6 +1,6 @@
 #include "host/campaign/campaign.h"
 #include "host/cli/closing.h"
-#include "host/cli/options.h"
+#include "host/cli/report_options.h"
 
 /* clang-format off */
 static const Option table[] = {
@@ -44,6 +44,7 @@ static const Option table[] = {
     {"--max-steps", "N", value_limit, CAMPAIGN_FIELD(limits.max_steps),
      "give up on a longer reference run (default: 20000000)"},
     OPTION_THREADS,
+    OPTIONS_REPORT_OF_RUN,
     {0},
 };
 /* clang-format on */

@@ -1,0 +1,37 @@
+/* host/cli/report_options.h: the options of a report, as rows for the tables of `report` and `run`.
+ */
+#pragma once
+#include "host/cli/options.h"
+#include "report/chart.h"
+
+ValueReader report_read_size;     /* uint64_t, in bits */
+ValueReader report_read_clock;    /* double, in Hz */
+ValueReader report_read_positive; /* double */
+ValueReader report_read_noise;    /* ReportNoise */
+ValueReader report_read_gate;     /* Gate */
+
+/* clang-format off */
+#define OPTIONS_REPORT_OF_RUN \
+    {"--chip-size", "SIZE", report_read_size, CAMPAIGN_FIELD(report.chip_bits), \
+     "memory for the failure probability, such as 512KiB (default: 5MiB)"}, \
+    {"--upset-rate", "RATE", report_read_positive, CAMPAIGN_FIELD(report.upset_rate), \
+     "upsets per bit and day, such as 1e-7; gives failures per day"}, \
+    {"--clock", "HZ", report_read_clock, CAMPAIGN_FIELD(report.clock), \
+     "such as 168MHz; with --upset-rate, also gives failures per run"}, \
+    {"--fail-above", "RATIO", report_read_positive, CAMPAIGN_FIELD(report.fail_above), \
+     "exit with 1 if a flavor's ratio to the first is higher"}, \
+    {"--gate", "METRIC", report_read_gate, CAMPAIGN_FIELD(report.gate), \
+     "which ratio: failing, probability or exposure (default: failing)"}, \
+    {"--json", NULL, value_flag, CAMPAIGN_FIELD(report.json), \
+     "print the tables as JSON"}
+
+#define OPTIONS_REPORT \
+    {"--width", "WIDTH", chart_read_width, CAMPAIGN_FIELD(report.width), CHART_WIDTH_HELP}, \
+    {"--top", "N", value_count, CAMPAIGN_FIELD(report.top), \
+     "rows of each ranking, which are then printed too (default: 6)"}, \
+    {"--locate", "LIST", value_models, CAMPAIGN_FIELD(report.located), \
+     "the models that rankings and block charts count (default: all)"}, \
+    {"--noise", "SHARE", report_read_noise, CAMPAIGN_FIELD(report.noise), \
+     "block charts hide differences up to this (default: 0.1)"}, \
+    OPTIONS_REPORT_OF_RUN
+/* clang-format on */

@@ -1,0 +1,26 @@
+/* host/locate/search.h: lists of structures whose first member is a 64-bit address. */
+#pragma once
+#include <stddef.h>
+#include <stdint.h>
+
+/* For qsort. */
+static inline int search_compare(const void *left, const void *right)
+{
+    const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+/* How many of the sorted items begin at or before the address. */
+static inline size_t search_after(const void *items, size_t count, size_t size, uint64_t address)
+{
+    size_t low = 0, high = count;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if (search_compare((const char *)items + middle * size, &address) <= 0) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
