@@ -40,9 +40,9 @@ static void bad_images(void **state)
     scratch_write("other.c", "void _start(void) {}");
     assert_int_equal(
         scratch_shell("'" CROSS_CC
-                      "' --target=riscv32 -nostdlib -fuse-ld=lld other.c -o other.elf"),
+                      "' --target=powerpc-none-eabi -nostdlib -fuse-ld=lld other.c -o other.elf"),
         0);
-    refuses_run("other.elf", "RISC-V", "Cortex-M");
+    refuses_run("other.elf", "PowerPC", "Cortex-M");
     refuses_run("echo.elf gone.elf --case one.csv", "gone.elf", "path");
     refuses_run("echo.elf echo.elf --case one.csv", "given twice", "once");
 }
