@@ -1,6 +1,7 @@
 #include "report/curves.h"
 
 #include <math.h>
+#include <string.h>
 
 static const double lone_height = 140, panel_height = 85, least_shown = 1e-30;
 
@@ -8,6 +9,18 @@ Curve *curves_begin(Curves *curves, const char *panel, const char *label, size_t
 {
     ARRAY_PUSH(&curves->curves, (Curve){.panel = panel, .label = label, .look = look});
     return &curves->curves.items[curves->curves.count - 1];
+}
+
+size_t curves_look(const Curves *curves, const char *label)
+{
+    size_t unused = 0;
+    ARRAY_EACH (curve, &curves->curves) {
+        if (strcmp(curve->label, label) == 0) {
+            return curve->look;
+        }
+        unused = MAX_OF(unused, curve->look + 1);
+    }
+    return unused;
 }
 
 static size_t panel_end(const Curves *curves, size_t first)
@@ -48,9 +61,10 @@ static void draw(Canvas *canvas, const void *context)
 {
     const Curves *curves = context;
     ARRAY(LegendEntry) legend = {0};
-    for (size_t i = 0; i < panel_end(curves, 0); i++) {
-        const Curve *curve = &curves->curves.items[i];
-        ARRAY_PUSH(&legend, (LegendEntry){curve->label, palette_look(curve->look), curves->kinds});
+    ARRAY_EACH (curve, &curves->curves) {
+ if (curve->look == legend.count) {
+ ARRAY_PUSH(&legend, (LegendEntry){curve->label, palette_look(curve->look), curves->kinds});
+}
     }
     plot_legend(canvas, legend.items, legend.count);
     ARRAY_FREE(&legend);

@@ -7,7 +7,7 @@
 typedef struct {
     const char *panel; /* may be NULL; a panel's curves are neighbours */
     const char *label;
-    size_t look;
+    size_t look; /* each new label has the next */
     ARRAY(Point) points;
 } Curve;
 
@@ -23,5 +23,7 @@ typedef struct {
 
 /* Starts a curve, to which the caller pushes points. */
 Curve *curves_begin(Curves *curves, const char *panel, const char *label, size_t look);
+/* That of an earlier curve with this label, or else a new one. */
+size_t curves_look(const Curves *curves, const char *label);
 /* Frees the curves. */
 void curves_add_to_album(Curves *curves, Album *album);

@@ -16,8 +16,11 @@ void scores_add_charts(Album *album, ScoreSet set);
  * score. */
 void scores_add_heat_maps(Album *album, ScoreSet set, bool measured);
 
-/* The caller frees these tables. Of the lines, `most` for each target at most. */
+/* The caller frees these tables. Unless `most` is SIZE_MAX, each target has at most that many
+ * lines, and harmless ones are left out. */
 Tabular scores_instruction_table(ScoreSet set);
 Tabular scores_line_table(ScoreSet set, size_t most);
+/* Prints the line, unless it is NULL, and the table, which it frees. */
+void scores_print_table(const char *line, Tabular table);
 /* Three cells: the value, shown in this form, and the ends of its interval. */
 void scores_put_interval(Tabular *table, Interval interval, Figure (*form)(double));

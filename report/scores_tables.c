@@ -115,6 +115,10 @@ Tabular scores_line_table(ScoreSet set, size_t most)
         LineScores lines = scores_by_line(scores);
         for (size_t i = 0; i < MIN_OF(lines.count, most); i++) {
             const LineScore *line = &lines.items[i];
+            if (most != SIZE_MAX && i > 0 && !line->measured.exploitable &&
+                isinf(line->score.value)) {
+                break;
+            }
             const char *slash = strrchr(line->file, '/');
             char *place = text_format("%s:%u", slash ? slash + 1 : line->file, line->line);
             tabular_text(&table, scores->target);
@@ -255,6 +259,9 @@ void scores_fill_album(Album *album, ScoreSet set)
         table = attack_table(set);
         album_table(album, &table, "attacks", "Exploitable flips by what they did",
                     "Counts among the injected flips.");
+    } else {
+        album_drop(album,
+                   (const char *[]){"measurement", "attacks", "heat-measured", "comparison", NULL});
     }
     table = scores_line_table(set, set.count > 1 ? LINES_ON_PAGE / 2 : LINES_ON_PAGE);
     canvas_paragraph(&album->pages, "The most sensitive lines", FACE_HEADING);
@@ -263,22 +270,23 @@ void scores_fill_album(Album *album, ScoreSet set)
     scores_add_charts(album, set);
 }
 
-static void print_table(Tabular table)
+void scores_print_table(const char *line, Tabular table)
 {
+    if (line) {
+        puts(line);
+    }
     tabular_print(&table, stdout);
     tabular_free(&table);
 }
 
 void scores_print(ScoreSet set)
 {
-    print_table(prediction_table(set));
+    scores_print_table(NULL, prediction_table(set));
     if (set.items->measurement.sites) {
-        putchar('\n');
-        print_table(measurement_table(set));
+        scores_print_table("", measurement_table(set));
     }
     if (set.count == 1) {
-        putchar('\n');
-        print_table(scores_line_table(set, LINES_ON_TERMINAL));
+        scores_print_table("", scores_line_table(set, LINES_ON_TERMINAL));
     }
     ARRAY_EACH (scores, &set) {
         char *text = describe_recovery(scores);

@@ -21,6 +21,9 @@ struct Module {
     for (LLVMValueRef i = llvm_first_instruction(f); i; i = llvm_next_instruction(i))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* Takes over the buffer, which holds IR. The path is for messages. */
+bool llvm_link_buffer(Module *module, LLVMMemoryBufferRef buffer, const char *path, Error *err);
+
 /* These go through a whole function. */
 LLVMValueRef llvm_first_instruction(LLVMValueRef function);
 LLVMValueRef llvm_next_instruction(LLVMValueRef instruction);
@@ -28,6 +31,8 @@ LLVMValueRef llvm_next_instruction(LLVMValueRef instruction);
 const char *llvm_name(LLVMValueRef value);
 /* What an instruction does; for a call, by what it calls. */
 IrKind llvm_kind(LLVMValueRef instruction);
+/* Whether module_protect can duplicate it, or check its effect. */
+bool llvm_can_protect(LLVMValueRef instruction);
 RoutineKind llvm_routine_kind(LLVMValueRef function);
 /* Appends an Origin for each of the function's instructions. */
 void llvm_add_origins(Code *code, LLVMValueRef function);

@@ -122,3 +122,33 @@ IrKind llvm_kind(LLVMValueRef instruction)
     }
     return IR_UNSUPPORTED;
 }
+
+/* A fixed place in the frame or in memory, which each instruction finds by itself. */
+static bool is_fixed_address(LLVMValueRef value)
+{
+    if (!LLVMIsAGetElementPtrInst(value)) {
+        return LLVMIsAAllocaInst(value) || LLVMIsConstant(value);
+    }
+    bool is_fixed = true;
+    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(value); i++) {
+        is_fixed &= is_fixed_address(LLVMGetOperand(value, i));
+    }
+    return is_fixed;
+}
+
+bool llvm_can_protect(LLVMValueRef instruction)
+{
+    const IrKind kind = llvm_kind(instruction);
+    if (kind == IR_LOAD || kind == IR_STORE) {
+        return !LLVMGetVolatile(instruction) && LLVMGetOrdering(instruction) == LLVMAtomicOrderingNotAtomic;
+    }
+    if (kind == IR_BRANCH) {
+        return LLVMIsABranchInst(instruction) && LLVMIsConditional(instruction) &&
+               LLVMGetSuccessor(instruction, 0) != LLVMGetSuccessor(instruction, 1);
+    }
+    if (kind == IR_CALL) {
+        const char *name = llvm_name(LLVMGetCalledValue(instruction));
+        return strcmp(name, "memcpy") == 0 || strncmp(name, "llvm.memcpy.", strlen("llvm.memcpy.")) == 0;
+    }
+    return kind < IR_LOAD && !is_fixed_address(instruction);
+}

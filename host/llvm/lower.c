@@ -120,6 +120,7 @@ static void lower_instruction(Lowering *l, LLVMValueRef value)
     Code *code = l->code;
     IrInstruction instruction = {
         .kind = (uint8_t)llvm_kind(value),
+        .can_protect = llvm_can_protect(value),
         .first_operand = (uint32_t)code->operands.count,
         .first_edge = (uint32_t)code->edges.count,
         .block = value_map_get(&l->slots, LLVMGetInstructionParent(value)),

@@ -91,14 +91,12 @@ static bool adopt(const Module *module, LLVMModuleRef part, const char *path, Er
     return true;
 }
 
-bool module_add(Module *module, const char *path, Error *err)
+bool llvm_link_buffer(Module *module, LLVMMemoryBufferRef buffer, const char *path, Error *err)
 {
     static const char hint[] = "give C source, or IR that LLVM 19 can read";
-    LLVMMemoryBufferRef buffer;
     LLVMModuleRef part;
     char *message = NULL;
-    if (LLVMCreateMemoryBufferWithContentsOfFile(path, &buffer, &message) ||
-        LLVMParseIRInContext(module->context, buffer, &part, &message)) {
+    if (LLVMParseIRInContext(module->context, buffer, &part, &message)) {
         return fail_with(message, hint, err);
     }
     if (LLVMVerifyModule(part, LLVMReturnStatusAction, &message)) {
@@ -113,6 +111,16 @@ bool module_add(Module *module, const char *path, Error *err)
     return !LLVMLinkModules2(module->ir, part) ||
            error_set(err, ERR_INPUT, "give each file once, and one definition of each symbol", "%s",
                      module->diagnostic);
+}
+
+bool module_add(Module *module, const char *path, Error *err)
+{
+    LLVMMemoryBufferRef buffer;
+    char *message = NULL;
+    if (LLVMCreateMemoryBufferWithContentsOfFile(path, &buffer, &message)) {
+        return fail_with(message, "check the path", err);
+    }
+    return llvm_link_buffer(module, buffer, path, err);
 }
 
 static void require_flag(const Module *module, const char *name, unsigned value)

@@ -91,6 +91,7 @@ static void read_bytes(Recorder *r, uint64_t address, uint64_t size)
     for (uint64_t i = address; i < address + size; i++) {
         depend(r, r->bytes[i].writer, DEPENDS_MEMORY);
         depend(r, r->bytes[i].skipper, DEPENDS_CONTROL);
+        r->trace->keeps_old_output |= r->bytes[i].writer == IR_NONE && i >= r->run.buffers[BUFFER_OUTPUT] && i < r->run.buffers[BUFFER_INPUT];
     }
     r->trace->nodes.items[r->now].is_secret |=
         address >= r->run.buffers[BUFFER_INPUT] && address < r->run.stack_start;
@@ -270,18 +271,19 @@ static void record_step(Recorder *r, uint32_t number, uint32_t base)
 
 static bool mark_outputs(Recorder *r, uint32_t size, Error *err)
 {
-    bool written = false;
     for (uint32_t i = 0; i < size; i++) {
         const ByteHistory byte = r->bytes[r->run.buffers[BUFFER_OUTPUT] + i];
         if (byte.writer != IR_NONE) {
-            r->trace->nodes.items[byte.writer].is_output = written = true;
+            r->trace->nodes.items[byte.writer].is_output = true;
+ r->trace->keeps_old_output |= r->trace->output_bytes < i;
+ r->trace->output_bytes = i + 1;
         }
         if (byte.skipper != IR_NONE) {
             r->trace->nodes.items[byte.skipper].is_output = true;
         }
     }
     memcpy(r->trace->output, interpreter_output(&r->run), size);
-    return written ||
+    return r->trace->output_bytes ||
            error_set(err, ERR_INPUT, "its arguments are out, in and key, in this order",
                      "'%s' writes no output", r->code->routines.items[r->code->entry].name);
 }

@@ -30,6 +30,8 @@ typedef struct {
     ARRAY(Node) nodes;
     ARRAY(Dependence) dependences;
     uint8_t output[SAMPLE_MOST_BYTES];
+    uint32_t output_bytes; /* up to the last that it writes */
+    bool keeps_old_output; /* it reads one of these before writing it, or leaves one out */
 } Trace;
 
 /* Branch probabilities come from the sample and seeded random ones. The caller frees the trace

@@ -1,5 +1,6 @@
 /* Without LLVM there is never a Module, so only the first of these is called. */
 #include "host/llvm/module.h"
+#include "host/llvm/protect.h"
 
 Module *module_new(const char *triple, Error *err)
 {
@@ -41,6 +42,12 @@ void module_label(Module *module, const bool *routines)
 void module_vacate(Module *module, const char *symbol)
 {
     (void)module, (void)symbol;
+    abort();
+}
+
+bool module_protect(Module *module, const Protection *protection, Error *err)
+{
+    (void)module, (void)protection, (void)err;
     abort();
 }
 

@@ -1,0 +1,139 @@
+#include "host/harden/build.h"
+
+#include <string.h>
+
+#include "host/score/measure.h"
+
+enum { COMPARED_SAMPLES = 16 };
+
+static bool count_steps(Build *build, Error *err)
+{
+    Probe probe;
+    const bool ran = measure_probe(&build->assessment, (ProbeSettings){0}, &probe, err);
+    build->assessment.scores.measurement.steps = probe.path.count - probe.start_step;
+    probe_free(&probe);
+    return ran;
+}
+
+bool build_plain(Build *build, const Subject *subject, Error *err)
+{
+    *build = (Build){
+        .plain = build, .setting = text_format("plain"), .module = module_copy(subject->module)};
+    return assessment_begin(&build->assessment, subject, build->module, "plain.elf", err) &&
+           count_steps(build, err) && build_predict(build, err);
+}
+
+static bool compare_with_plain(const Build *build, Error *err)
+{
+    const Sample *given = &build->assessment.subject->study->sample;
+    for (uint64_t i = 0; i <= COMPARED_SAMPLES; i++) {
+        const Sample sample = i ? sample_random(given->bytes, i) : *given;
+        uint8_t expected[SAMPLE_MOST_BYTES], output[SAMPLE_MOST_BYTES];
+        Error ignored;
+        if (!assessment_evaluate(&build->plain->assessment, &sample, expected, &ignored)) {
+            continue;
+        }
+        if (!assessment_evaluate(&build->assessment, &sample, output, err)) {
+            return false;
+        }
+        if (memcmp(expected, output, sample.bytes) != 0) {
+            return error_set(err, ERR_OTHER, "please report this",
+                             "the output is not the plain build's");
+        }
+    }
+    return true;
+}
+
+static bool protect(Build *build, const Protection *protection, Error *err)
+{
+    const Assessment *plain = &build->plain->assessment;
+    if (protection->check == CHECK_CALL && plain->trace.keeps_old_output) {
+        return error_set(err, ERR_INPUT, "use --level with --check chain",
+                         "the function cannot run twice: it keeps some of what `out` held before");
+    }
+    build->module = module_copy(build->plain->module);
+    char *name = text_format("%s.elf", build->setting);
+    const bool done =
+        module_protect(build->module, protection, err) &&
+        assessment_begin(&build->assessment, plain->subject, build->module, name, err) &&
+        compare_with_plain(build, err) && count_steps(build, err);
+    free(name);
+    return done;
+}
+
+bool build_hardened(Build *build, const Build *plain, Recipe recipe, Error *err)
+{
+    RecipeSelection selection = recipe_select(recipe, &plain->assessment);
+    *build = (Build){.plain = plain,
+                     .recipe = recipe,
+                     .setting = recipe_describe(recipe),
+                     .selected = selection.selected,
+                     .vulnerable_selected = selection.vulnerable_selected};
+    const bool done = !selection.selected || protect(build, &selection.protection, err) ||
+                      error_prefix(err, "with %s", build->setting);
+    recipe_selection_free(&selection);
+    return done;
+}
+
+void build_drop_module(Build *build)
+{
+    module_free(build->module);
+    build->module = NULL;
+}
+
+void build_free(Build *build)
+{
+    build_drop_module(build);
+    assessment_free(&build->assessment);
+    free(build->setting);
+}
+
+bool build_predict(Build *build, Error *err)
+{
+    return !build->module || build->assessment.vulnerable ||
+           assessment_predict(&build->assessment, err);
+}
+
+static bool measure_upsets(Build *build, Error *err)
+{
+    const ProbeSettings settings = {.models = 1U << MODEL_FETCH | 1U << MODEL_LOAD,
+                                    .sample = build->assessment.subject->study->flips,
+                                    .lasting = true};
+    Probe probe;
+    const bool ran = measure_probe(&build->assessment, settings, &probe, err);
+    build->upsets = (Upsets){.sites = probe.sites[MODEL_FETCH] + probe.sites[MODEL_LOAD],
+                             .flips = probe.flips.count};
+    ARRAY_EACH (flip, &probe.flips) {
+        build->upsets.failing += (flip->outcome.flags & FLAG_WRITE) != 0;
+        build->upsets.detected += flip->outcome.verdict == VERDICT_DETECTED;
+        build->upsets.corrupt += flip->outcome.verdict == VERDICT_CORRUPT;
+    }
+    probe_free(&probe);
+    return ran;
+}
+
+bool build_measure(Build *build, Error *err)
+{
+    if (!build->module || build->upsets.sites) {
+        return true;
+    }
+    return (build->assessment.subject->study->cipher || build_predict(build, err)) &&
+           measure_exploitability(&build->assessment, err) && measure_upsets(build, err);
+}
+
+bool build_write(const Build *build, const char *folder, const char *name, bool with_parts,
+                 Error *err)
+{
+    const Module *module = build_effective(build)->module;
+    const Subject *subject = build->plain->assessment.subject;
+    char *program = text_format("%s/%s.elf", folder, name),
+         *text = text_format("%s/%s.ll", folder, name);
+    char *object = text_format("%s/%s.o", folder, name);
+    const bool written = subject_link(subject, module, NULL, program, err) &&
+                         (!with_parts || (module_write(module, text, err) &&
+                                          subject_compile(subject, module, object, err)));
+    free(object);
+    free(text);
+    free(program);
+    return written;
+}

@@ -1,0 +1,233 @@
+#include "host/harden/harden.h"
+
+#include <math.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "host/harden/build.h"
+#include "host/harden/order.h"
+
+/* Without a budget, a sweep writes the cheapest build that removes this much. */
+static const double enough_removed = 0.9;
+
+typedef struct {
+    Build *builds; /* the plain one first */
+    size_t count;
+    Hardening results;
+} Series;
+
+static const Scores *scores_of(const Build *build)
+{
+    return &build_effective(build)->assessment.scores;
+}
+
+static double overhead_of(const Build *build)
+{
+    return hardening_overhead(scores_of(build->plain), scores_of(build));
+}
+
+static bool measure(const Study *study, Build *build, Error *err)
+{
+    if (study->settings->predict_only || !build->module) {
+        return true;
+    }
+    fprintf(stderr, "%s: injecting faults: %s\n", scores_of(build)->target, build->setting);
+    return build_measure(build, err);
+}
+
+/* A search goes on without a build that cannot be made, such as one too large for the chip. */
+static bool try_recipe(Series *series, const Study *study, const Order *order, Recipe recipe, Error *err)
+{
+    Build *build = &series->builds[series->count];
+    const bool built = build_hardened(build, series->builds, recipe, err);
+    if (built && (order->is_sweep || !(overhead_of(build) > order->budget))) {
+        series->count++;
+        return measure(study, build, err);
+    }
+    build_free(build);
+    if (!built && order->is_search && err->code == ERR_INPUT) {
+        error_warn("left out, %s", err->what);
+        return true;
+    }
+    return built;
+}
+
+static bool is_better(const Build *a, const Build *b, const Order *order)
+{
+    const double enough = isnan(order->budget) ? enough_removed : 1;
+    const double first = hardening_removed(scores_of(a->plain), scores_of(a)).value;
+    const double second = hardening_removed(scores_of(b->plain), scores_of(b)).value;
+    return first >= enough && second >= enough ? overhead_of(a) < overhead_of(b) : first > second;
+}
+
+static Build *choose(const Series *series, const Order *order)
+{
+    Build *best = series->builds + !order->is_search;
+    for (Build *build = best + 1; build < series->builds + series->count; build++) {
+        best = !(overhead_of(build) > order->budget) && is_better(build, best, order) ? build : best;
+    }
+    return best;
+}
+
+static void warn_if_plain(const Build *chosen, const Order *order)
+{
+    const Scores *plain = scores_of(chosen->plain);
+    if (build_effective(chosen) != chosen->plain) {
+        return;
+    }
+    if (order->is_search) {
+        error_warn("%s: no setting%s removes exploitable flips, so the hardened files are plain",
+                   plain->target, isnan(order->budget) ? "" : " within the budget");
+    } else {
+        error_warn("%s: %s selects nothing to duplicate, so the hardened files are plain; the highest score is %.3g. "
+                   "--level 1 takes all that is vulnerable, and --budget finds a setting",
+                   plain->target, chosen->setting, scores_summarise(plain).highest);
+    }
+}
+
+static bool write_builds(const Study *study, const Build *chosen, Error *err)
+{
+    const char *base = study->settings->folder;
+    char *folder = study->targets.count > 1 ? text_format("%s/%s", base, scores_of(chosen)->target)
+                                            : text_format("%s", base);
+    const bool written = file_make_folder(folder, err) && build_write(chosen->plain, folder, "plain", false, err) &&
+                         build_write(chosen, folder, "hardened", true, err);
+    free(folder);
+    return written;
+}
+
+static const char *family_of(const Build *build)
+{
+    static const char *const families[] = {
+        "each", "each, attacked", "chain", "chain, attacked",
+        "measured, each", "measured, each, attacked", "measured, chain", "measured, chain, attacked",
+    };
+    const Recipe recipe = build->recipe;
+    const size_t family = 4 * recipe.rank + 2 * recipe.check + recipe.only_attacked;
+    return build == build->plain ? "plain" : recipe.check == CHECK_CALL ? "call" : families[family];
+}
+
+static void gather_results(Series *series, const Build *chosen)
+{
+    double vulnerable = 0;
+    ARRAY_EACH (instruction, &scores_of(series->builds)->instructions) {
+        vulnerable += instruction->vulnerable_executions && instruction->machine_instructions;
+    }
+    series->results.written = (size_t)(chosen - series->builds);
+    for (const Build *build = series->builds; build < series->builds + series->count; build++) {
+        HardenedBuild row = {.setting = build->setting,
+                             .family = family_of(build), .selected = build->selected,
+                             .protected_share = (double)build->vulnerable_selected / vulnerable,
+                             .scores = scores_of(build),
+                             .is_predicted = build->assessment.vulnerable,
+                             .upsets = build_effective(build)->upsets};
+        ARRAY_PUSH(&series->results.builds, row);
+    }
+}
+
+/* The paper's levels, and the written build, are scored again for the heat maps. */
+static bool predict_shown(Series *series, Build *chosen, Error *err)
+{
+    for (Build *build = series->builds; build < series->builds + series->count; build++) {
+        const bool is_papers = build->recipe.check == CHECK_EACH && build->recipe.level < 1;
+        if ((build == chosen || is_papers) && !build_predict(build, err)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool run_series(Series *series, const Subject *subject, const Order *order, Error *err)
+{
+    const Study *study = subject->study;
+    series->builds = alloc_zeroed(order->recipes.count + 1, sizeof(Build));
+    series->count = 1;
+    bool done = build_plain(series->builds, subject, err) && file_make_folder(study->settings->folder, err) &&
+                measure(study, series->builds, err);
+    for (size_t i = 0; done && i < order->recipes.count; i++) {
+        done = try_recipe(series, study, order, order->recipes.items[i], err);
+    }
+    if (done) {
+        Build *chosen = choose(series, order);
+        warn_if_plain(chosen, order);
+        done = predict_shown(series, chosen, err) && write_builds(study, chosen, err);
+        gather_results(series, chosen);
+    }
+    for (size_t i = 0; i < series->count; i++) {
+        build_drop_module(&series->builds[i]);
+    }
+    return done;
+}
+
+static bool harden_target(Series *series, const Study *study, const Target *target, const Order *order, Error *err)
+{
+    Subject subject;
+    const bool done = subject_load(&subject, study, target, err) && run_series(series, &subject, order, err);
+    subject_free(&subject);
+    return done || (study->targets.count > 1 && error_prefix(err, "for %s", target->name));
+}
+
+static bool write_results(const Study *study, const Series *all, Error *err)
+{
+    const ScoreSettings *settings = study->settings;
+    Hardening results[TARGET_COUNT];
+    for (size_t i = 0; i < study->targets.count; i++) {
+        results[i] = all[i].results;
+    }
+    const HardeningSet set = {results, study->targets.count};
+    char *title = text_format("Hardening %s", settings->entry);
+    Album album;
+    album_open(&album, settings->folder, settings->width, title, settings->command, err);
+    hardening_fill_album(&album, set);
+    const bool written = album_close(&album);
+    free(title);
+    if (written) {
+        hardening_print(set);
+        putchar('\n');
+        ARRAY_EACH (hardening, &set) {
+            const HardenedBuild *build = &hardening->builds.items[hardening->written];
+            printf("%s/%s%shardened.o, .ll and .elf: %s\n", settings->folder,
+                   set.count > 1 ? build->scores->target : "", set.count > 1 ? "/" : "", build->setting);
+        }
+        printf("See %s/hardening.csv and %s/report.pdf.\n", settings->folder, settings->folder);
+    }
+    return written;
+}
+
+static bool check_sources_are_safe(const ScoreSettings *settings, Error *err)
+{
+    char *path = text_format("%s/hardened.ll", settings->folder);
+    struct stat result, source;
+    bool is_safe = true;
+    ARRAY_EACH (name, &settings->sources) {
+        if (stat(path, &result) == 0 && stat(*name, &source) == 0 && result.st_dev == source.st_dev &&
+            result.st_ino == source.st_ino) {
+            is_safe = error_set(err, ERR_INPUT, "give -o another folder", "the results would replace '%s'", *name);
+        }
+    }
+    free(path);
+    return is_safe;
+}
+
+bool harden_run(const HardenSettings *settings, Error *err)
+{
+    Order order;
+    Study study = {0};
+    Series all[TARGET_COUNT] = {0};
+    bool done = order_read(&order, settings, err) && check_sources_are_safe(&settings->score, err) &&
+                study_open(&study, &settings->score, err);
+    for (size_t i = 0; done && i < study.targets.count; i++) {
+        done = harden_target(&all[i], &study, study.targets.items[i], &order, err);
+    }
+    done = done && write_results(&study, all, err);
+    for (Series *series = all; series < all + TARGET_COUNT; series++) {
+        for (size_t i = 0; i < series->count; i++) {
+            build_free(&series->builds[i]);
+        }
+        free(series->builds);
+        ARRAY_FREE(&series->results.builds);
+    }
+    study_close(&study);
+    ARRAY_FREE(&order.recipes);
+    return done;
+}

@@ -1,0 +1,14 @@
+/* host/harden/order.h: from the options of `harden` to the recipes to try. */
+#pragma once
+#include "host/harden/harden.h"
+#include "host/harden/recipe.h"
+
+typedef struct {
+    ARRAY(Recipe) recipes;
+    bool is_search; /* else there is one recipe */
+    bool is_sweep;  /* measure even what is over the budget */
+    double budget;  /* a share of the plain run time; NAN for none */
+} Order;
+
+/* The caller frees the recipes either way. */
+bool order_read(Order *order, const HardenSettings *settings, Error *err);

@@ -1,0 +1,176 @@
+#include "host/llvm/surgery.h"
+
+#include <llvm-c/DebugInfo.h>
+
+void twins_set(Twins *twins, LLVMValueRef value, LLVMValueRef twin)
+{
+    value_map_set(&twins->places, value, (uint32_t)twins->values.count);
+    ARRAY_PUSH(&twins->values, twin);
+}
+
+LLVMValueRef twins_get(const Twins *twins, LLVMValueRef value)
+{
+    const uint32_t place = value_map_get(&twins->places, value);
+    return place < twins->values.count ? twins->values.items[place] : value;
+}
+
+void twins_clear(Twins *twins)
+{
+    value_map_clear(&twins->places);
+    ARRAY_FREE(&twins->values);
+}
+
+void surgery_go_before(const Surgery *s, LLVMValueRef instruction, LLVMValueRef placed_like)
+{
+    LLVMPositionBuilderBefore(s->builder, instruction);
+    LLVMSetCurrentDebugLocation2(s->builder, LLVMInstructionGetDebugLoc(placed_like));
+}
+
+void surgery_go_to_end(const Surgery *s, LLVMBasicBlockRef block, LLVMValueRef placed_like)
+{
+    LLVMPositionBuilderAtEnd(s->builder, block);
+    LLVMSetCurrentDebugLocation2(s->builder, placed_like ? LLVMInstructionGetDebugLoc(placed_like) : NULL);
+}
+
+LLVMValueRef surgery_call(const Surgery *s, LLVMValueRef function, LLVMValueRef *arguments)
+{
+    LLVMValueRef call = LLVMBuildCall2(s->builder, LLVMGlobalGetValueType(function), function,
+                                       arguments, LLVMCountParams(function), "");
+    LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(function));
+    return call;
+}
+
+LLVMValueRef surgery_after_phis(LLVMBasicBlockRef block)
+{
+    LLVMValueRef instruction = LLVMGetFirstInstruction(block);
+    while (LLVMIsAPHINode(instruction)) {
+        instruction = LLVMGetNextInstruction(instruction);
+    }
+    return instruction;
+}
+
+void surgery_add_incoming(LLVMValueRef phi, LLVMValueRef value, LLVMBasicBlockRef from)
+{
+    LLVMAddIncoming(phi, &value, &from, 1);
+}
+
+static void move_to_end(const Surgery *s, LLVMValueRef instruction, LLVMBasicBlockRef block)
+{
+    char *name = text_format("%s", llvm_name(instruction));
+    if (LLVMGetInstructionParent(instruction)) {
+        LLVMInstructionRemoveFromParent(instruction);
+    }
+    surgery_go_to_end(s, block, instruction);
+    LLVMInsertIntoBuilderWithName(s->builder, instruction, name);
+    free(name);
+}
+
+/* Replacing a block redirects the edges into it, and also renames it in the phis of the blocks that
+ * its terminator leads to. So the terminator that it has meanwhile decides which phis change. */
+static void replace_block(LLVMBasicBlockRef old, LLVMBasicBlockRef new)
+{
+    LLVMReplaceAllUsesWith(LLVMBasicBlockAsValue(old), LLVMBasicBlockAsValue(new));
+}
+
+LLVMBasicBlockRef surgery_split_before(const Surgery *s, LLVMValueRef instruction)
+{
+    LLVMBasicBlockRef block = LLVMGetInstructionParent(instruction);
+    LLVMBasicBlockRef head = LLVMInsertBasicBlockInContext(s->module->context, block, "");
+    while (LLVMGetFirstInstruction(block) != instruction) {
+        move_to_end(s, LLVMGetFirstInstruction(block), head);
+    }
+    LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
+    LLVMInstructionRemoveFromParent(terminator);
+    replace_block(block, head);
+    move_to_end(s, terminator, block);
+    return head;
+}
+
+LLVMBasicBlockRef surgery_split_edge(const Surgery *s, LLVMBasicBlockRef from, LLVMBasicBlockRef to)
+{
+    /* In a loop of one block, the edge would be redirected before its phis are found. */
+    if (from == to) {
+        to = surgery_split_before(s, LLVMGetBasicBlockTerminator(from));
+        surgery_go_to_end(s, to, LLVMGetBasicBlockTerminator(from));
+        LLVMBuildBr(s->builder, from);
+    }
+    LLVMBasicBlockRef middle = LLVMInsertBasicBlockInContext(s->module->context, from, "");
+    LLVMMoveBasicBlockAfter(middle, from);
+    LLVMValueRef terminator = LLVMGetBasicBlockTerminator(from);
+    LLVMInstructionRemoveFromParent(terminator);
+    surgery_go_to_end(s, from, terminator);
+    LLVMValueRef stand_in = LLVMBuildBr(s->builder, to);
+    replace_block(from, middle);
+    LLVMInstructionEraseFromParent(stand_in);
+    replace_block(middle, from);
+    move_to_end(s, terminator, from);
+    for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
+        if (LLVMGetSuccessor(terminator, i) == to) {
+            LLVMSetSuccessor(terminator, i, middle);
+        }
+    }
+    surgery_go_to_end(s, middle, terminator);
+    LLVMBuildBr(s->builder, to);
+    return middle;
+}
+
+static void connect_copy(LLVMValueRef original, const Twins *twins)
+{
+    LLVMValueRef copy = twins_get(twins, original);
+    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(original); i++) {
+        LLVMValueRef operand = twins_get(twins, LLVMGetOperand(original, i));
+        if (LLVMIsAPHINode(original)) {
+            surgery_add_incoming(copy, operand, twins_get_block(twins, LLVMGetIncomingBlock(original, i)));
+        } else {
+            LLVMSetOperand(copy, i, operand);
+        }
+    }
+}
+
+void surgery_copy_blocks(const Surgery *s, const Blocks *blocks, LLVMValueRef function, Twins *twins)
+{
+    Values originals = {0};
+    ARRAY_EACH (block, blocks) {
+        LLVMBasicBlockRef twin = LLVMAppendBasicBlockInContext(s->module->context, function, "");
+        twins_set(twins, LLVMBasicBlockAsValue(*block), LLVMBasicBlockAsValue(twin));
+        for (LLVMValueRef original = LLVMGetFirstInstruction(*block); original;
+             original = LLVMGetNextInstruction(original)) {
+            surgery_go_to_end(s, twin, original);
+            LLVMValueRef copy = LLVMIsAPHINode(original) ? LLVMBuildPhi(s->builder, LLVMTypeOf(original), "")
+                                                         : LLVMInstructionClone(original);
+            move_to_end(s, copy, twin);
+            twins_set(twins, original, copy);
+            ARRAY_PUSH(&originals, original);
+        }
+    }
+    ARRAY_EACH (original, &originals) {
+        connect_copy(*original, twins);
+    }
+    ARRAY_FREE(&originals);
+}
+
+static void copy_attributes(LLVMValueRef to, LLVMValueRef from, LLVMAttributeIndex index)
+{
+    const unsigned count = LLVMGetAttributeCountAtIndex(from, index);
+    LLVMAttributeRef *attributes = alloc_zeroed(count + 1, sizeof(LLVMAttributeRef));
+    LLVMGetAttributesAtIndex(from, index, attributes);
+    for (unsigned i = 0; i < count; i++) {
+        LLVMAddAttributeAtIndex(to, index, attributes[i]);
+    }
+    free(attributes);
+}
+
+LLVMValueRef surgery_add_like(LLVMValueRef function, const char *suffix)
+{
+    char *name = text_format("%s%s", llvm_name(function), suffix);
+    LLVMValueRef added = LLVMAddFunction(LLVMGetGlobalParent(function), name, LLVMGlobalGetValueType(function));
+    free(name);
+    LLVMSetLinkage(added, LLVMInternalLinkage);
+    LLVMSetFunctionCallConv(added, LLVMGetFunctionCallConv(function));
+    LLVMSetSection(added, LLVMGetSection(function) ? LLVMGetSection(function) : "");
+    copy_attributes(added, function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex);
+    for (unsigned index = 0; index <= LLVMCountParams(function); index++) {
+        copy_attributes(added, function, index);
+    }
+    return added;
+}

@@ -1,0 +1,293 @@
+/* `harden`: hardened code computes the same, keeps its duplicates, and stops exploitable flips.
+ * FLIPMETER_EVERY_CIPHER=1 tries all examples on all targets. */
+#include <math.h>
+#include <string.h>
+
+#include "host/harden/build.h"
+#include "host/score/measure.h"
+#include "tests/support/ciphers.h"
+
+#define AES                                                                                        \
+    "harden " CIPHER_FOLDER "aes128_ttable.c --entry aes128_encrypt --cipher aes128 --device "     \
+    "none "
+
+enum { BLOCKS = 4 };
+
+static void print_array(FILE *out, const uint8_t *bytes)
+{
+    for (size_t i = 0; i < CIPHER_BLOCK; i++) {
+        fprintf(out, "%s%u%s", i ? "" : "{", bytes[i], i + 1 < CIPHER_BLOCK ? "," : "},");
+    }
+}
+
+/* A user's own program: it encrypts seeded blocks in place. Returns its object file. */
+static const char *compile_user(const Trial *trial, Block *expected)
+{
+    FILE *out = fopen(scratch_path("user.c"), "w");
+    Sample samples[BLOCKS];
+    fputs("_Alignas(8) const unsigned char given[][16] = {", out);
+    for (size_t i = 0; i < BLOCKS; i++) {
+        samples[i] = i ? sample_random(CIPHER_BLOCK, 100 + i) : trial->study.sample;
+        print_array(out, samples[i].input);
+        print_array(out, samples[i].key);
+        expected[i] = cipher_encrypt(trial->study.cipher, (Block *)samples[i].input,
+                                     (Block *)samples[i].key, (KeyFault){0});
+    }
+    fprintf(out,
+            "};\n_Alignas(8) unsigned char output[%d][16];\nvoid %s(void *, const void *, const "
+            "void *);\n"
+            "int main(void) { for (int i = 0; i < %d; i++) {\n"
+            "  __builtin_memcpy(output[i], given[2 * i], 16); %s(output[i], output[i], given[2 * i "
+            "+ 1]); } }\n",
+            BLOCKS, trial->settings.entry, BLOCKS, trial->settings.entry);
+    fclose(out);
+    Error err;
+    const char *object = scratch_path("user.o");
+    assert_succeeded(
+        toolchain_clang(trial->subject.toolchain,
+                        (const char *[]){"-O1", "-c", scratch_path("user.c"), "-o", object, NULL},
+                        &err),
+        &err);
+    return object;
+}
+
+static Probe link_and_run(const Trial *trial, const char *user, const char *object,
+                          ProbeSettings settings)
+{
+    Error err;
+    Probe probe;
+    settings.path = scratch_path("user.elf");
+    settings.end = "done";
+    settings.output = "output";
+    settings.threads = 2;
+    assert_succeeded(toolchain_link(trial->subject.toolchain, (const char *[]){user, object, NULL},
+                                    settings.path, &err) &&
+                         probe_run(&probe, &settings, &err),
+                     &err);
+    return probe;
+}
+
+static uint64_t count_duplicates(const Build *build)
+{
+    uint64_t count = 0;
+    ARRAY_EACH (machine, &build->assessment.listing.code) {
+        const char *text = machine->owner == IR_NONE
+                               ? ""
+                               : build->assessment.code.origins.items[machine->owner].text;
+        count += strncmp(text, "%shadow", 7) == 0 || strncmp(text, "%stored", 7) == 0 ||
+                 strstr(text, "%mismatch");
+    }
+    return count;
+}
+
+static void check_recipes(ExampleCipher example, TargetId target, const Recipe *recipes,
+                          size_t count)
+{
+    Trial trial;
+    Build plain, build;
+    Block expected[BLOCKS];
+    Error err;
+    trial_begin(&trial, example, NULL, target, "2");
+    const char *user = compile_user(&trial, expected);
+    assert_succeeded(build_plain(&plain, &trial.subject, &err), &err);
+    double highest = 0;
+    for (size_t i = 0; i < plain.assessment.code.instructions.count; i++) {
+        const float score = plain.assessment.scores.instructions.items[i].scores[SCORE_INSTRUCTION].value;
+        highest = fmax(highest, plain.assessment.code.instructions.items[i].can_protect ? exp2(score) : 0);
+    }
+    for (const Recipe *recipe = recipes; recipe < recipes + count; recipe++) {
+        assert_succeeded(build_hardened(&build, &plain, *recipe, &err), &err);
+        assert_true(build.selected > 0 || highest < 1 - recipe->level);
+        if (build.selected) {
+            if (recipe->check != CHECK_CALL && 2 * count_duplicates(&build) < build.selected) {
+                fail_msg("%s on %s with %s has too few duplicates", example.source,
+                         trial.settings.targets, build.setting);
+            }
+            assert_succeeded(
+                subject_compile(&trial.subject, build.module, scratch_path("hard.o"), &err), &err);
+            Probe probe = link_and_run(&trial, user, scratch_path("hard.o"), (ProbeSettings){0});
+            assert_memory_equal(probe.expected.items, expected, sizeof expected);
+            probe_free(&probe);
+        }
+        build_free(&build);
+    }
+    build_free(&plain);
+    trial_free(&trial);
+}
+
+static void hardened_objects_compute_the_cipher(void **state)
+{
+    static const Recipe recipes[] = {{LEVEL_ALL},
+                                     {1, RANK_SCORE, CHECK_CHAIN, true},
+                                     {0.8},
+                                     {0.6},
+                                     {0.4},
+                                     {LEVEL_ALL, RANK_SCORE, CHECK_CALL},
+                                     {0.95, RANK_SCORE, CHECK_CHAIN}};
+    const bool all = getenv("FLIPMETER_EVERY_CIPHER");
+    for (int target = 0; target < TARGET_COUNT; target++) {
+        for (int i = 0; i < EXAMPLE_CIPHERS; i++) {
+            if (all) {
+                check_recipes(example_ciphers[i], target, recipes, COUNT_OF(recipes));
+            } else if (i == (target + 3) % EXAMPLE_CIPHERS) {
+                check_recipes(example_ciphers[i], target, &recipes[target % 2], 1);
+            }
+        }
+    }
+}
+
+static void odd_control_flow_survives(void **state)
+{
+    const char *source = scratch_write(
+        "flow.c",
+        "#include <stdint.h>\n#include <string.h>\nvolatile uint8_t port;\n"
+        "__attribute__((noinline)) static uint8_t last(uint8_t x) { return x * 5 + 1; }\n"
+        "static unsigned fib(unsigned n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }\n"
+        "void f(uint8_t *out, const uint8_t *in, const uint8_t *key) {\n"
+        "  uint8_t t[16]; uint64_t h = 1; memcpy(t, in, 16);\n"
+        "  for (int i = 0; i < 40; i++) {\n"
+        "    switch (t[i % 16] % 6) { case 0: case 4: h += key[i % 16]; break; case 1: continue; "
+        "case 2: h ^= h << 9; }\n"
+        "    for (uint8_t b = key[i % 16]; b; b >>= 1) if (b & 1) t[i % 16] += (uint8_t)h;\n"
+        "    if (i > 30 && h % 64 == 0) break;\n"
+        "    if (i == 20) t[0] = last(t[1]);\n"
+        "    port = t[3];\n"
+        "  }\n"
+        "  t[2] ^= fib(t[1] % 5) + (uint8_t)(h >> 8); memcpy(out, t, 16);\n"
+        "}\n");
+    static const Recipe recipes[] = {{LEVEL_ALL}, {1, RANK_SCORE, CHECK_CHAIN, true}};
+    for (int optimised = 0; optimised < 2; optimised++) {
+        Trial trial;
+        Build plain, build;
+        Error err;
+        trial_begin(&trial, (ExampleCipher){source, "f"}, "last",
+                    optimised ? TARGET_MSP430 : TARGET_ARM32, optimised ? "2" : "0");
+        assert_succeeded(build_plain(&plain, &trial.subject, &err), &err);
+        for (size_t i = 0; i < COUNT_OF(recipes); i++) {
+            /* It compares the outputs itself, as IR and as machine code. */
+            assert_succeeded(build_hardened(&build, &plain, recipes[i], &err), &err);
+            assert_true(count_duplicates(&build) > 50);
+            build_free(&build);
+        }
+        build_free(&plain);
+        trial_free(&trial);
+    }
+}
+
+static void most_exploitable_flips_go_for_little(void **state)
+{
+    command_run_well(AES "--target cortex-m --budget 95% --check chain --rounds attacked --rank "
+                         "score --sample 20000 -o aes");
+    const Table table = table_read("aes/hardening.csv"), upsets = table_read("aes/radiation.csv");
+    assert_string_equal(table_text(&table, 0, "recovered_key"), "000102030405060708090a0b0c0d0e0f");
+    size_t written = 0;
+    for (size_t row = 0; row < table.rows; row++) {
+        assert_true(table_real(&table, row, "time_overhead") <= 0.95);
+        written = table_number(&table, row, "written") ? row : written;
+    }
+    assert_true(table_real(&table, written, "removed") > 0.9);
+    assert_true(table_real(&table, written, "detected") > table_real(&table, 0, "exploitable"));
+    assert_true(table_real(&upsets, written, "ratio_low") > 1);
+    assert_int_equal(
+        scratch_shell("cd aes && ls remaining.csv figures/overhead.pdf figures/outages.pdf "
+                      "figures/protected.pdf figures/heat.pdf"),
+        0);
+
+    /* What is delivered is what was measured, and `score` sees the protection. */
+    Probe probe;
+    Error err;
+    const ProbeSettings settings = {scratch_path("aes/hardened.elf"), "aes128_encrypt", "done",
+                                    "output"};
+    assert_succeeded(probe_run(&probe, &settings, &err), &err);
+    assert_int_equal(probe.path.count - probe.start_step, table_number(&table, written, "steps"));
+    assert_memory_equal(probe.expected.items, &cipher_aes128.ciphertext, CIPHER_BLOCK);
+    probe_free(&probe);
+
+    /* Even after the optimiser has been over it again. */
+    assert_int_equal(
+        scratch_shell(CROSS_CC " --target=thumbv7em-none-eabi -mcpu=cortex-m4 -mfloat-abi=soft -O2 "
+                               "-S -emit-llvm aes/hardened.ll -o again.ll"),
+        0);
+    command_run_well("score again.ll --entry aes128_encrypt --cipher aes128 --target cortex-m "
+                     "--device none --sample 20000 -o again");
+    const Table again = table_read("again/measurement.csv"),
+                predicted = table_read("again/prediction.csv");
+    assert_true(table_real(&again, 0, "measured") * table_real(&again, 0, "sites") <
+                0.1 * table_real(&table, 0, "exploitable"));
+    assert_true(table_real(&predicted, 0, "vulnerable_share") < 0.05);
+}
+
+/* The object for x86-64 runs here, in a program that can make its output differ between the two
+ * calls. */
+static void the_detector_wipes_and_traps_or_is_replaced(void **state)
+{
+#ifdef __x86_64__
+    scratch_write("count.c", "int step;\nstatic int calls;\n"
+                             "void f(char *out, const char *in, const char *key) { out[0] = in[0]; "
+                             "out[1] = key[0] + (calls += step); }");
+    command_run_well("harden count.c --entry f --sensitive f --target x86-64 --check call "
+                     "--predict-only --device none -o twice");
+    scratch_write(
+        "main.c",
+        "#include <signal.h>\n#include <stdlib.h>\nextern int step; char out[3] = {7, 7, 7};\n"
+        "void f(char *, const char *, const char *);\n"
+        "#ifdef OWN\nvoid flipmeter_fault_detected(void) { exit(42); }\n#endif\n"
+        "static void trapped(int s) { _Exit(out[0] + out[1] + 10 * out[2]); }\n"
+        "int main(int argc, char **argv) { signal(SIGILL, trapped); step = argc - 1; f(out, "
+        "\"\\1\", \"\\2\"); return out[0] + out[1]; }");
+    assert_int_equal(scratch_shell(CROSS_CC
+                                   " -no-pie main.c twice/hardened.o -o default && " CROSS_CC
+                                   " -no-pie -DOWN main.c twice/hardened.o -o own"),
+                     0);
+    assert_int_equal(scratch_shell("./default"), 3);
+    assert_int_equal(scratch_shell("./default differ"), 70);
+    assert_int_equal(scratch_shell("./own differ"), 42);
+#else
+    skip();
+#endif
+}
+
+static void a_level_that_selects_nothing_says_so(void **state)
+{
+    command_run_well(AES "--target riscv64 --level 0.1 --predict-only -o none");
+    assert_contains(scratch_read("stderr"), "--level 0.1 selects nothing");
+    assert_int_equal(scratch_shell("cmp none/plain.elf none/hardened.elf"), 0);
+}
+
+static void bad_input_gets_its_cause(void **state)
+{
+    scratch_write("adds.c",
+                  "void f(char *out, const char *in, const char *key) { out[0] += in[0]; }");
+    assert_int_equal(scratch_shell("mkdir kept && touch kept/hardened.ll"), 0);
+    static const char *const refusals[][3] = {
+        {AES "--target arm32 -o bad", "how much", "--level"},
+        {AES "--target arm32 --level 80 -o bad", "no level", "0 to 1"},
+        {AES "--target arm32 --level 0,8 -o bad", "no level", "0.8"},
+        {AES "--target arm32 --budget -5 -o bad", "no percentage", "50"},
+        {AES "--target arm32 --budget 5 --level 1 -o bad", "themselves", "one of them"},
+        {AES "--target arm32 --level 1 --check often -o bad", "no choice 'often'", "chain"},
+        {AES "--target arm32 --level 1 --check call -o bad", "twice", "leave out"},
+        {AES "--target arm32 --sweep --predict-only -o bad", "injected", "leave out"},
+        {AES "kept/hardened.ll --target arm32 --level 1 -o kept", "would replace",
+         "another folder"},
+        {"harden adds.c --entry f --sensitive f --target arm32 --check call --predict-only "
+         "--device none -o bad",
+         "cannot run twice", "chain"},
+    };
+    for (size_t i = 0; i < COUNT_OF(refusals); i++) {
+        command_refuses(refusals[i][0], refusals[i][1], refusals[i][2]);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(hardened_objects_compute_the_cipher),
+        cmocka_unit_test(odd_control_flow_survives),
+        cmocka_unit_test(most_exploitable_flips_go_for_little),
+        cmocka_unit_test(the_detector_wipes_and_traps_or_is_replaced),
+        cmocka_unit_test(a_level_that_selects_nothing_says_so),
+        cmocka_unit_test(bad_input_gets_its_cause),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
