@@ -32,7 +32,7 @@ static uint64_t round_up(uint64_t address, uint64_t page)
     return (address + page - 1) & ~(page - 1);
 }
 
-typedef ARRAY(Area) Areas;
+typedef ARRAY(BoardArea) Areas;
 
 static int compare_addresses(const void *left, const void *right)
 {
@@ -51,7 +51,7 @@ static void lay_out(Board *board, const Areas *wishes)
     qsort(edges, 2 * wishes->count, sizeof *edges, compare_addresses);
     board->areas.count = 0;
     for (size_t i = 1; i < 2 * wishes->count; i++) {
-        Area piece = {.base = edges[i - 1]};
+        BoardArea piece = {.base = edges[i - 1]};
         ARRAY_EACH (wish, wishes) {
             if (piece.base - wish->base < wish->size) {
                 piece.size = edges[i] - piece.base;
@@ -59,7 +59,7 @@ static void lay_out(Board *board, const Areas *wishes)
                 piece.executable |= wish->executable;
             }
         }
-        Area *last = board->areas.count ? &board->areas.items[board->areas.count - 1] : NULL;
+        BoardArea *last = board->areas.count ? &board->areas.items[board->areas.count - 1] : NULL;
         if (last && last->base + last->size == piece.base && last->writable == piece.writable &&
             last->executable == piece.executable) {
             last->size += piece.size;
@@ -72,7 +72,7 @@ static void lay_out(Board *board, const Areas *wishes)
 
 static void add_data_area(Board *board, Areas *wishes, Span span)
 {
-    ARRAY_PUSH(wishes, (Area){span.address, span.size, .writable = true});
+    ARRAY_PUSH(wishes, (BoardArea){span.address, span.size, .writable = true});
     lay_out(board, wishes);
 }
 
@@ -96,8 +96,8 @@ static bool add_mappings(const Board *board, Areas *wishes, const Image *image, 
         }
         const uint64_t base = span.address & ~(page - 1);
         if (span.size) {
-            ARRAY_PUSH(wishes, (Area){base, round_up(span.address + span.size, page) - base,
-                                      mapping->writable, mapping->executable});
+            ARRAY_PUSH(wishes, (BoardArea){base, round_up(span.address + span.size, page) - base,
+                                           mapping->writable, mapping->executable});
         }
     }
     return true;
@@ -122,8 +122,8 @@ static Span find_room(const Board *board, uint64_t size)
     Span widest = {0};
     uint64_t from = scale.lowest;
     for (size_t i = 0; i <= board->areas.count; i++) {
-        const Area next =
-            i < board->areas.count ? board->areas.items[i] : (Area){.base = scale.highest};
+        const BoardArea next =
+            i < board->areas.count ? board->areas.items[i] : (BoardArea){.base = scale.highest};
         const uint64_t to = MIN_OF(next.base, scale.highest);
         if (to > from + widest.size) {
             widest = (Span){from, to - from};
@@ -193,7 +193,7 @@ bool board_build(Board *board, const Image *const *images, size_t image_count, E
     *board = (Board){.target = target_get(images[0]->target)};
     Areas wishes = {0};
     if (board->target->id == TARGET_MSP430) {
-        ARRAY_PUSH(&wishes, (Area){0, MSP430_PERIPHERALS, .writable = true});
+        ARRAY_PUSH(&wishes, (BoardArea){0, MSP430_PERIPHERALS, .writable = true});
     }
     bool built = true;
     for (size_t i = 0; i < image_count && built; i++) {

@@ -8,12 +8,12 @@
 typedef struct {
     uint64_t base, size;
     bool writable, executable;
-} Area;
+} BoardArea;
 
 typedef struct {
     const Target *target;
-    ARRAY(Area) areas; /* sorted by base, and disjoint */
-    Span stack, heap;  /* only Linux programs have a heap */
+    ARRAY(BoardArea) areas; /* sorted by base, and disjoint */
+    Span stack, heap;       /* only Linux programs have a heap */
 } Board;
 
 /* One board for all the images, which must be for one target. Free it either way. */
