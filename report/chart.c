@@ -54,7 +54,7 @@ void chart_place(const Chart *chart, Canvas *pages)
     const double caption_height =
         chart->caption ? canvas_paragraph_height(pages, chart->caption, FACE_NOTE) : 0;
     canvas_reserve(pages, canvas_paragraph_height(pages, chart->title, FACE_HEADING) +
-                              caption_height + measure(chart, pages->width) + 1);
+                              caption_height + measure(chart, pages->width) + 2 * chart_gap);
     canvas_paragraph(pages, chart->title, FACE_HEADING);
     if (chart->caption) {
         canvas_paragraph(pages, chart->caption, FACE_NOTE);

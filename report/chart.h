@@ -7,7 +7,7 @@ typedef struct {
     const char *name;            /* of its files, without an ending */
     const char *title, *caption; /* shown on pages only: a paper has its own. caption may be NULL */
     /* Draws within canvas->left and canvas->width, from canvas->y, and moves that down past the
-     * chart. It is called several times, and must not call canvas_reserve. */
+     * chart. It is called several times, and has its room on the page already. */
     void (*draw)(Canvas *canvas, const void *context);
     const void *context;
     const Tabular *data; /* every number that it draws */

@@ -1,28 +1,54 @@
 #include "report/panels.h"
 
+#include <math.h>
+
+static const double widest_name = 92;
+
+static bool is_long(Canvas *canvas, const char *name)
+{
+    return canvas_measure(canvas, name, (TextStyle){0}).width >
+           fmin(widest_name, 0.37 * canvas->width);
+}
+
+/* A long name would be wrapped in every panel, so it stands once, in a note. */
 Rows panels_begin(Canvas *canvas, const Results *results, size_t panels, double value_width)
 {
-    const char **names = alloc_zeroed(results->flavors.count, sizeof(const char *));
+    char **names = g_new0(char *, results->flavors.count + 1);
     for (size_t i = 0; i < results->flavors.count; i++) {
-        names[i] = results->flavors.items[i].name;
+        const char *name = results->flavors.items[i].name;
+        names[i] = is_long(canvas, name) ? g_strdup_printf("flavor %zu", i + 1) : g_strdup(name);
     }
-    Rows rows = {canvas, names,       results->flavors.count,
-                 panels, value_width, .row_height = metrics_sampled(results) ? 19 : 15};
+    Rows rows = {canvas,
+                 (const char *const *)names,
+                 results->flavors.count,
+                 panels,
+                 value_width,
+                 .row_height = metrics_sampled(results) ? 19 : 15};
     rows_begin(&rows);
     return rows;
 }
 
+/* Takes over the note. */
+static void add_note(Canvas *canvas, char *note)
+{
+    canvas_paragraph(canvas, note, FACE_NOTE);
+    canvas->y -= 4;
+    free(note);
+}
+
 void panels_end(Rows *rows, const Results *results, const char *whiskers)
 {
-    if (metrics_sampled(results)) {
-        char *note =
-            text_format("Estimated from a sample. Whiskers: 95%% interval of %s.", whiskers);
-        const TextStyle style = {.face = FACE_NOTE, .width = rows->canvas->width};
-        canvas_text(rows->canvas, rows->canvas->left, rows->canvas->y, note, style);
-        rows->canvas->y += canvas_measure(rows->canvas, note, style).height + 2;
-        free(note);
+    for (size_t i = 0; i < rows->count; i++) {
+        if (is_long(rows->canvas, results->flavors.items[i].name)) {
+            add_note(rows->canvas,
+                     text_format("%s: %s", rows->names[i], results->flavors.items[i].name));
+        }
     }
-    free((void *)rows->names);
+    if (metrics_sampled(results)) {
+        add_note(rows->canvas,
+                 text_format("Estimated from a sample. Whiskers: 95%% interval of %s.", whiskers));
+    }
+    g_strfreev((char **)rows->names);
 }
 
 void panels_whisker(const Plot *panel, double y, double low, double high)

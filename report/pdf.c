@@ -34,7 +34,7 @@ static void draw_exhibit(Canvas *canvas, const Exhibit *exhibit)
 {
     if (exhibit->draw) {
         Chart chart = exhibit_chart(exhibit);
-        char *caption = text_format("%s Data: figures/%s.csv.", exhibit->caption, exhibit->name);
+        char *caption = text_format("%s\nData: figures/%s.csv.", exhibit->caption, exhibit->name);
         chart.caption = caption;
         canvas->y += section_gap;
         chart_place(&chart, canvas);

@@ -63,18 +63,56 @@ static void draw_headings(const Drawing *drawing)
     draw_rule(drawing, 0.4);
 }
 
+static TextStyle across_style(const Drawing *drawing)
+{
+    return (TextStyle){.width =
+                           tabular_layout_right(&drawing->part->items[drawing->part->count - 1])};
+}
+
+/* A first cell that would take more than two lines goes across the table, above the rest of its
+ * row. */
+static double across_height(const Drawing *drawing, size_t row)
+{
+    const PlacedColumn *first = drawing->part->items;
+    const char *text = tabular_cell(drawing->table, row, first->index)->text;
+    const bool is_long =
+        first->is_text &&
+        canvas_measure(drawing->canvas, text, style_of(first, FACE_BODY)).height > 2 * line_height;
+    return is_long ? canvas_measure(drawing->canvas, text, across_style(drawing)).height + 1 : 0;
+}
+
 static double row_height(const Drawing *drawing, size_t row)
 {
+    if (row >= tabular_rows(drawing->table)) {
+        return 0;
+    }
+    const double across = across_height(drawing, row);
     double height = line_height;
     ARRAY_EACH (column, drawing->part) {
-        if (column->is_text && row < tabular_rows(drawing->table)) {
+        if (column->is_text && (across == 0 || column > drawing->part->items)) {
             const char *text = tabular_cell(drawing->table, row, column->index)->text;
             height = fmax(
                 height, canvas_measure(drawing->canvas, text, style_of(column, FACE_BODY)).height +
                             row_padding);
         }
     }
-    return height;
+    return across + height;
+}
+
+static void draw_row(const Drawing *drawing, size_t row)
+{
+    Canvas *canvas = drawing->canvas;
+    const double across = across_height(drawing, row);
+    ARRAY_EACH (column, drawing->part) {
+        const char *text = tabular_cell(drawing->table, row, column->index)->text;
+        if (across > 0 && column == drawing->part->items) {
+            canvas_text(canvas, canvas->left, canvas->y, text, across_style(drawing));
+            canvas->y += across;
+        } else {
+            draw_cell(canvas, column, text, FACE_BODY);
+        }
+    }
+    canvas->y += row_height(drawing, row) - across;
 }
 
 static void draw_part(const Drawing *drawing)
@@ -89,11 +127,7 @@ static void draw_part(const Drawing *drawing)
             canvas_reserve(canvas, headings_height + height);
             draw_headings(drawing);
         }
-        ARRAY_EACH (column, drawing->part) {
-            draw_cell(canvas, column, tabular_cell(drawing->table, row, column->index)->text,
-                      FACE_BODY);
-        }
-        canvas->y += height;
+        draw_row(drawing, row);
     }
     canvas->y -= 1;
     draw_rule(drawing, 0.9);

@@ -4,7 +4,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/random.h"
 #include "report/answer.h"
+#include "report/gate.h"
 #include "report/metrics.h"
 
 #define assert_close(value, expected) assert_true(fabs((value) - (expected)) <= 1e-12 * (expected))
@@ -185,6 +187,142 @@ static void failing_flips_lead_once_the_probability_passes_5_percent(void **stat
     results_free(&results);
 }
 
+/* 8,640 bit-steps in 4 steps: 2,160 bits are at risk at any time, and a run takes a tenth of a
+ * second. */
+static void rates_follow_from_the_exposure(void **state)
+{
+    (void)state;
+    Results results = campaign(100);
+    add_blocks(&results, "plain", "a", 2000, 880, 1)->steps = 4;
+    assert_true(isnan(value(&results, METRIC_DAILY_FAILURES, SCOPE_ALL)));
+    results.settings = (ReportSettings){.upset_rate = 1e-6, .clock = 40};
+    assert_close(value(&results, METRIC_DAILY_FAILURES, SCOPE_ALL), 2160e-6);
+    assert_close(value(&results, METRIC_RUN_SECONDS, SCOPE_ALL), 0.1);
+    assert_close(value(&results, METRIC_RUN_FAILURES, SCOPE_ALL), 2160e-6 / 864000);
+    results.bits = 2;
+    assert_true(isnan(value(&results, METRIC_EXPOSURE, SCOPE_ALL)));
+    assert_true(isnan(value(&results, METRIC_DAILY_FAILURES, SCOPE_ALL)));
+    results_free(&results);
+}
+
+static void faults_in_the_core_have_a_share_and_no_probability(void **state)
+{
+    (void)state;
+    Results results = campaign(100);
+    results.models |= 1 << MODEL_SKIP;
+    add_blocks(&results, "plain", "a", 3, 1, 1)->models[MODEL_SKIP] = (ResultCounts){
+        .sites = 4, .flips = {[0][VERDICT_MASKED] = 3, [FLAG_WRITE][VERDICT_CORRUPT] = 1}};
+    assert_close(value(&results, METRIC_FAILING_SHARE, SCOPE_SKIP), 0.25);
+    assert_close(value(&results, METRIC_FAILING_SHARE, SCOPE_ALL), 0.5);
+    assert_close(value(&results, METRIC_PROBABILITY, SCOPE_ALL), 0.04);
+    assert_close(value(&results, METRIC_EXPOSURE, SCOPE_ALL), 12);
+    assert_true(isnan(value(&results, METRIC_PROBABILITY, SCOPE_SKIP)));
+    assert_true(isnan(value(&results, METRIC_EXPOSURE, SCOPE_SKIP)));
+    results_free(&results);
+}
+
+static void assert_limits(Interval interval, double low, double high, double within)
+{
+    if (!(fabs(interval.low - low) <= within && fabs(interval.high - high) <= within)) {
+        fail_msg("%g to %g, and not %g to %g", interval.low, interval.high, low, high);
+    }
+}
+
+static void intervals_match_their_formulas(void **state)
+{
+    (void)state;
+    /* No hit in n draws leaves z^2 / (n + z^2); half of them, 1/2 -+ z / (2 sqrt(n + z^2)). */
+    assert_limits(interval_share(0, 20, INFINITY), 0, 0.16113, 1e-5);
+    assert_limits(interval_share(50, 100, INFINITY), 0.40383, 0.59617, 1e-5);
+    /* From 199 things, 100 draws are worth 200. */
+    assert_limits(interval_share(50, 100, 199), 0.43136, 0.56864, 1e-5);
+    assert_limits(interval_share(50, 100, 100), 0.5, 0.5, 0);
+    /* With equal weights these are Poisson's limits for 10 events. */
+    assert_limits(interval_total(10, 10, 1), 4.795, 18.39, 0.02);
+    assert_limits(interval_sum((Interval){10, 7, 15}, (Interval){20, 16, 32}), 25, 43, 1e-12);
+    assert_limits(interval_ratio((Interval){10, 8, 13}, interval_exact(2)), 4, 6.5, 1e-12);
+    assert_limits(interval_ratio(interval_exact(12), (Interval){3, 2, 4}), 3, 6, 1e-12);
+    assert_true(isinf(interval_ratio(interval_exact(1), (Interval){1, 0, 3}).high));
+}
+
+/* A fifth of the sites fail, and one in 500 of those has waited for the whole run. */
+static void draw_sample(Results *results, const char *flavor, uint64_t sites, Random *random)
+{
+    ResultTrace *trace = results_add_trace(results, flavor, "a");
+    ResultCounts *counts = &trace->models[MODEL_FETCH];
+    trace->steps = 5000;
+    counts->sites = sites;
+    for (int i = 0; i < 400; i++) {
+        const uint64_t site = random_below(random, sites), wait = site % 5      ? 0
+                                                                  : site % 2500 ? 10
+                                                                                : 5000;
+        counts->flips[wait ? FLAG_WRITE : 0][wait ? VERDICT_CORRUPT : VERDICT_MASKED]++;
+        counts->failing_exposure += wait;
+        counts->failing_exposure_squares += (double)(wait * wait);
+    }
+    ARRAY_PUSH(&trace->blocks, (ResultBlocks){{1, 0}, counts->flips[FLAG_WRITE][VERDICT_CORRUPT]});
+}
+
+static void intervals_hold_the_truth_19_times_in_20(void **state)
+{
+    (void)state;
+    const struct {
+        Quantity quantity;
+        double truth;
+        int most; /* of 1,000: an interval may be too wide as well */
+    } rows[] = {
+        {{METRIC_FAILING, SCOPE_ALL, false}, 6000, 970},
+        {{METRIC_FAILING, SCOPE_ALL, true}, 1.5, 970},
+        {{METRIC_PROBABILITY, SCOPE_ALL, false}, 1 - pow(1 - 1e-4, 6000), 970},
+        {{METRIC_EXPOSURE, SCOPE_ALL, false}, 5988 * 10 + 12 * 5000, 1000},
+    };
+    int held[COUNT_OF(rows)] = {0};
+    Random random = {3};
+    for (int trial = 0; trial < 1000; trial++) {
+        Results results = campaign(10000);
+        draw_sample(&results, "plain", 20000, &random);
+        draw_sample(&results, "hard", 30000, &random);
+        for (size_t i = 0; i < COUNT_OF(rows); i++) {
+            const Interval found = metrics_spread(&results, 1, rows[i].quantity).median;
+            held[i] += found.low <= rows[i].truth && rows[i].truth <= found.high;
+        }
+        results_free(&results);
+    }
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        assert_in_range(held[i], 930, rows[i].most);
+    }
+}
+
+static ErrorCode gate_at(Results *results, Gate gate, double limit)
+{
+    Error err = {0};
+    results->settings = (ReportSettings){.gate = gate, .fail_above = limit};
+    assert_int_equal(gate_pass(results, &err), err.code == ERR_NONE);
+    return err.code;
+}
+
+static void the_gate_holds_each_ratio_to_its_limit(void **state)
+{
+    (void)state;
+    Results results = campaign(100), flawless = campaign(100);
+    add_blocks(&results, "plain", "a", 2, 0, 1);
+    add_blocks(&results, "heavy", "a", 2, 0, 2)->output_exposure = 6;
+    add_blocks(&results, "light", "a", 1, 0, 1);
+    assert_int_equal(gate_at(&results, GATE_FAILING, 2), ERR_NONE);
+    assert_int_equal(gate_at(&results, GATE_FAILING, 1.99), ERR_GATE);
+    assert_int_equal(gate_at(&results, GATE_PROBABILITY, 1.99), ERR_NONE); /* 1.98 */
+    assert_int_equal(gate_at(&results, GATE_EXPOSURE, 2.99), ERR_GATE);    /* 18 / 6 */
+    add_blocks(&flawless, "plain", "a", 0, 0, 1);
+    add_blocks(&flawless, "same", "a", 0, 0, 1);
+    assert_int_equal(gate_at(&flawless, GATE_FAILING, 1), ERR_NONE);
+    ResultTrace *worse = add_blocks(&flawless, "worse", "a", 1, 0, 1);
+    assert_int_equal(gate_at(&flawless, GATE_FAILING, 1000), ERR_GATE);
+    worse->models[MODEL_LOAD] = (ResultCounts){.sites = 8}; /* none of them drawn */
+    assert_int_equal(gate_at(&flawless, GATE_FAILING, 1000), ERR_INPUT);
+    results_free(&results);
+    results_free(&flawless);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -196,6 +334,11 @@ int main(void)
         cmocka_unit_test(a_model_that_the_sample_missed_has_no_estimate),
         cmocka_unit_test(ratios_go_case_by_case),
         cmocka_unit_test(failing_flips_lead_once_the_probability_passes_5_percent),
+        cmocka_unit_test(rates_follow_from_the_exposure),
+        cmocka_unit_test(faults_in_the_core_have_a_share_and_no_probability),
+        cmocka_unit_test(intervals_match_their_formulas),
+        cmocka_unit_test(intervals_hold_the_truth_19_times_in_20),
+        cmocka_unit_test(the_gate_holds_each_ratio_to_its_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

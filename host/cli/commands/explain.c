@@ -1,0 +1,34 @@
+#include "host/explain/explain.h"
+#include "host/cli/options.h"
+
+/* clang-format off */
+static const Option table[] = {
+    {"--flavor", "NAME", value_text, OWN_FIELD(ExplainSettings, flavor),
+     "(default: the one that a ranking names, else the first with the site)"},
+    {"--case", "NAME", value_text, OWN_FIELD(ExplainSettings, case_name), "likewise"},
+    {"--json", NULL, value_flag, OWN_FIELD(ExplainSettings, json), "print the story as JSON"},
+    {0},
+};
+/* clang-format on */
+
+static bool run(const Options *options, Error *err)
+{
+    ExplainSettings *settings = options->own;
+    settings->folder = options->operands.items[0];
+    settings->site = options->operands.items[1];
+    return explain_run(settings, err);
+}
+
+const Command command_explain = {
+    .name = "explain",
+    .usage = "DIR SITE [options]",
+    .summary = "Run one flip of a finished campaign again, and tell what it does.",
+    .notes =
+        "SITE is model,pc,visit,address,bit, as the rankings give it, or a whole row of --flips.",
+    .fewest_operands = 2,
+    .most_operands = 2,
+    .operand = "the folder of a campaign, and a site",
+    .options = table,
+    .own_size = sizeof(ExplainSettings),
+    .run = run,
+};

@@ -1,0 +1,186 @@
+#include "host/explain/explain.h"
+
+#include <glib.h>
+
+#include "host/campaign/recall.h"
+#include "host/explain/tell.h"
+#include "report/csv.h"
+#include "sim/site_name.h"
+
+#define ANY SIZE_MAX
+enum { SITE_FIELDS = 5, FIELDS_BEFORE_NAMES = 9 };
+
+typedef struct {
+    const ExplainSettings *settings;
+    Store *store;
+    Results results;
+    size_t flavor, case_index; /* or ANY */
+    bool is_guess;
+} Question;
+
+static const char *name_at(const Question *question, bool of_flavor, size_t index)
+{
+    return of_flavor ? question->results.flavors.items[index].name
+                     : question->results.cases.items[index];
+}
+
+static bool choose_named(Question *question, bool of_flavor, const char *name, Error *err)
+{
+    const size_t count =
+        of_flavor ? question->results.flavors.count : question->results.cases.count;
+    GString *hint = g_string_new("give one of");
+    bool found = !name;
+    for (size_t i = 0; !found && i < count; i++) {
+        g_string_append_printf(hint, "%s %s", i ? "," : "", name_at(question, of_flavor, i));
+        found = strcmp(name, name_at(question, of_flavor, i)) == 0;
+        *(of_flavor ? &question->flavor : &question->case_index) = i;
+    }
+    if (!found) {
+        error_set(err, ERR_INPUT, hint->str, "the campaign has no %s '%s'",
+                  of_flavor ? "flavor" : "case", name);
+    }
+    g_string_free(hint, TRUE);
+    return found;
+}
+
+/* A row of --flips ends in its flavor and case, as CSV fields. */
+static bool choose_by_row(Question *question, const char *row, Error *err)
+{
+    const Results *results = &question->results;
+    for (size_t i = 0; i < results->flavors.count * results->cases.count; i++) {
+        const size_t flavor = i / results->cases.count, case_index = i % results->cases.count;
+        char *first = csv_text(name_at(question, true, flavor)),
+             *second = csv_text(name_at(question, false, case_index));
+        char *ending = text_format(",%s,%s", first, second);
+        const bool found = g_str_has_suffix(row, ending);
+        free(ending);
+        free(second);
+        free(first);
+        if (found) {
+            question->flavor = flavor;
+            question->case_index = case_index;
+            return true;
+        }
+    }
+    return error_set(err, ERR_INPUT, "give its first five fields, with --flavor and --case",
+                     "'%s' does not end in a flavor and a case of this campaign", row);
+}
+
+static bool choose(Question *question, Error *err)
+{
+    const ExplainSettings *settings = question->settings;
+    char *site = g_strstrip(g_strdup(settings->site));
+    size_t fields = 1;
+    for (const char *at = site; *at; at++) {
+        fields += *at == ',';
+    }
+    const bool has_names = fields > SITE_FIELDS + 1 && fields != FIELDS_BEFORE_NAMES;
+    const bool chosen = (!has_names || choose_by_row(question, site, err)) &&
+                        choose_named(question, true, settings->flavor, err) &&
+                        choose_named(question, false, settings->case_name, err);
+    question->is_guess = (question->flavor == ANY && question->results.flavors.count > 1) ||
+                         (question->case_index == ANY && question->results.cases.count > 1);
+    for (size_t i = 0, case_index; chosen && i < question->results.flavors.count; i++) {
+        if ((question->flavor == ANY || question->flavor == i) &&
+            store_names_site(question->store, name_at(question, true, i), site, &case_index) &&
+            (question->case_index == ANY || question->case_index == case_index)) {
+            question->flavor = i;
+            question->case_index = case_index;
+        }
+    }
+    g_free(site);
+    return chosen;
+}
+
+static bool tell_story(const Question *question, Telling *telling, const Site *site, Error *err)
+{
+    Story story;
+    StoreInputs files = {0};
+    const bool told = story_follow(&story, telling->reference, site, err) &&
+                      store_read_inputs(question->store, "firmware", telling->flavor, &files, err);
+    if (told) {
+        telling->firmware = files.items;
+        tell(&story, telling, stdout);
+    }
+    if (told && question->is_guess) {
+        fflush(stdout);
+        fputs("\nOther flavors or cases may have this site too: --flavor and --case choose.\n",
+              stderr);
+    }
+    store_free_inputs(&files);
+    return told;
+}
+
+typedef enum { TRIAL_TOLD, TRIAL_NO_SUCH_SITE, TRIAL_FAILED } Trial;
+
+static Trial try_trace(const Question *question, const Recalled *recalled, size_t flavor,
+                       size_t case_index, Error *err)
+{
+    const ResultTrace *trace = results_trace(&question->results, flavor, case_index);
+    if (!trace || flavor >= recalled->plan.flavors.count) {
+        error_set(err, ERR_INPUT, "restore it from a copy, or run the campaign again",
+                  "the store lacks one of its flavors or cases");
+        return TRIAL_FAILED;
+    }
+    const Flavor *build = &recalled->plan.flavors.items[flavor];
+    Reference reference;
+    Trial trial = TRIAL_FAILED;
+    if (reference_record(&reference, &build->firmware, build->cases.items,
+                         recalled->settings.limits, err) &&
+        (reference.steps - reference.start_step == trace->steps ||
+         error_set(err, ERR_INPUT, "use the version of flipmeter that ran the campaign",
+                   "the reference run is not the one that the campaign had"))) {
+        Sites sites;
+        Site site;
+        sites_find_in(&sites, &reference, &build->scope);
+        trial = TRIAL_NO_SUCH_SITE;
+        if (site_find(&reference, &sites, question->settings->site, recalled->settings.transient,
+                      &site, err)) {
+            const SiteName name = site_name(&reference, &sites, &site);
+            Telling telling = {name.text, name_at(question, true, flavor),
+                               name_at(question, false, case_index), &reference,
+                               .json = question->settings->json};
+            trial = tell_story(question, &telling, &site, err) ? TRIAL_TOLD : TRIAL_FAILED;
+        }
+        sites_free(&sites);
+    }
+    reference_free(&reference);
+    return trial;
+}
+
+/* If none has the site, the cause is that of the first. */
+static bool try_traces(const Question *question, Error *err)
+{
+    Error first = {0};
+    Trial trial = TRIAL_NO_SUCH_SITE;
+    for (size_t i = 0; trial == TRIAL_NO_SUCH_SITE && i < question->results.cases.count; i++) {
+        if (question->case_index != ANY && question->case_index != i) {
+            continue;
+        }
+        Recalled recalled;
+        trial = recall_load(&recalled, question->store, name_at(question, false, i), err)
+                    ? trial
+                    : TRIAL_FAILED;
+        for (size_t flavor = 0;
+             trial == TRIAL_NO_SUCH_SITE && flavor < question->results.flavors.count; flavor++) {
+            if (question->flavor == ANY || question->flavor == flavor) {
+                trial = try_trace(question, &recalled, flavor, i, err);
+                first = first.code ? first : *err;
+            }
+        }
+        recall_free(&recalled);
+    }
+    *err = trial == TRIAL_NO_SUCH_SITE ? first : *err;
+    return trial == TRIAL_TOLD;
+}
+
+bool explain_run(const ExplainSettings *settings, Error *err)
+{
+    Question question = {settings, store_open(settings->folder, err), .flavor = ANY,
+                         .case_index = ANY};
+    const bool told = question.store && store_load(question.store, &question.results, err) &&
+                      choose(&question, err) && try_traces(&question, err);
+    results_free(&question.results);
+    store_close(question.store);
+    return told;
+}

@@ -1,0 +1,41 @@
+/* host/explain/story.h: what happens after one flip, found by running it beside the reference. */
+#pragma once
+#include "sim/reference.h"
+
+typedef struct {
+    bool came;
+    uint64_t step, pc;
+} Moment;
+
+typedef struct {
+    Moment at;
+    uint64_t got, wanted;
+} Mismatch;
+
+typedef struct {
+    Site site;
+    Outcome outcome;
+    uint64_t unflipped, flipped;                  /* the byte or two, or the register */
+    uint8_t code[TARGET_LONGEST_INSTRUCTION + 1]; /* from the site's instruction on, unflipped */
+    size_t code_size;
+
+    Mismatch value; /* the first register to differ, before the paths part */
+    const char *value_name;
+    Mismatch departure; /* at the last step in common; the others are the next addresses */
+    bool overruns;      /* the reference has no next step */
+
+    Moment read_at, write_at; /* the first wrong MMIO accesses */
+    Transfer read, write;
+    uint32_t write_index;
+    uint32_t writes_made;
+
+    uint64_t wrong_outputs; /* bytes, at an ordinary end */
+    uint64_t output_address;
+    Mismatch output; /* the first of them, at its last change */
+
+    Moment end; /* the last step, or where it stopped before one */
+    Stop stop;
+    uint64_t fault_address;
+} Story;
+
+bool story_follow(Story *story, const Reference *reference, const Site *site, Error *err);
