@@ -8,10 +8,16 @@
 #define END(name) ".ltorg\n.size " name ", . - " name "\n"
 #define SEND "_ZN5Radio4sendEi"
 
+/* A compilation unit with a line table and an address range, and nothing else. */
+#define UNIT                                                                                       \
+    ".section .debug_abbrev\n .byte 1, 0x11, 0, 0x10, 0x17, 0x11, 1, 0x12, 6, 0, 0, 0\n"           \
+    ".section .debug_info\n .word 20\n .short 4\n .word 0\n .byte 4, 1\n"                          \
+    ".word 0, 0x08000100, 64\n .text\n"
+
 /* main sends 5 twice. Before its pop, a checked build compares a word with 0. */
 /* clang-format off */
 #define PROGRAM(check, more) \
-    ".file 1 \"radio.c\"\n" \
+    UNIT ".file 1 \"radio.c\"\n reset:\n" \
     FUNCTION("main") ".loc 1 10\n movs r4, #2\n" \
     "again: .loc 1 11\n bl " SEND "\n subs r4, #1\n bne again\n" \
     "done: b done\n" END("main") \
@@ -41,7 +47,8 @@ static int run_campaign(void **state)
 
 static uint64_t number_of(const char *file, const char *key, const char *name, const char *column)
 {
-    const Table table = table_read(file);
+    assert_int_equal(scratch_shell("sed 's/\"[^\"]*\"//' %s >unquoted.csv", file), 0);
+    const Table table = table_read("unquoted.csv");
     for (size_t row = 0; row < table.rows; row++) {
         if (strcmp(table_text(&table, row, key), name) == 0) {
             return table_number(&table, row, column);
@@ -134,7 +141,7 @@ static void explain_tells_each_kind_of_story(void **state)
         "             to 0x08000128 (__stack_chk_fail");
     assert_contains(scratch_read("stdout"),
                     "1 of 2 writes are missing; first 0x00000005 to 0x40000000");
-    assert_story("out register,put,0,r1,31", "an unmapped or forbidden write at 0xc0000000");
+    assert_story("out register,put,0,r1,30", "an unmapped or forbidden write at 0x00000000");
     assert_story(
         "out pc,put,0,pc,1",
         "to 0x0800011a (Radio::send(int)+0xe, radio.c:23)\n             instead of 0x08000118");
@@ -193,7 +200,7 @@ static void a_configs_files_come_from_the_store(void **state)
         "b é/parts/map.yml",
         "memory_map:\n"
         "  flash: {base_addr: 0x08000000, size: 0x1000, permissions: r-x}\n"
-        "  rom: {base_addr: 0x10000000, size: 0x1000, permissions: r--, file: rom-*.bin}\n"
+        "  rom: {base_addr: 0x10000000, size: 0x1000, permissions: r--, file: parts/rom-*.bin}\n"
         "  ram: {base_addr: 0x20000000, size: 0x1000, permissions: rw-}\n"
         "  mmio: {base_addr: 0x40000000, size: 0x1000, permissions: rw-}\n");
     command_run_well("run rom.elf --config \"$PWD/b é/config.yml\" --end done -o rom");
@@ -205,10 +212,9 @@ static void a_configs_files_come_from_the_store(void **state)
 static void an_image_without_symbols_gets_functions_by_address(void **state)
 {
     (void)state;
-    assert_int_equal(
-        scratch_shell(
-            "for f in plain checked; do llvm-objcopy-19 -O ihex kept/$f.elf $f.hex || exit; done"),
-        0);
+    assert_int_equal(scratch_shell("for f in plain checked; do objcopy -I elf32-little -O ihex "
+                                   "kept/$f.elf $f.hex || exit; done"),
+                     0);
     command_run_well("run plain.hex checked.hex --cpu cortex-m3 --end 0x0800010a -o hex");
     assert_contains(scratch_read("hex/tables/code.csv"), "\nplain,5,1,12,1,");
     assert_contains(scratch_read("hex/tables/functions-1-plain.csv"), "\n0x0800010c,");

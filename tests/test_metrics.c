@@ -297,7 +297,8 @@ static ErrorCode gate_at(Results *results, Gate gate, double limit)
 {
     Error err = {0};
     results->settings = (ReportSettings){.gate = gate, .fail_above = limit};
-    assert_int_equal(gate_pass(results, &err), err.code == ERR_NONE);
+    const bool passed = gate_pass(results, &err);
+    assert_int_equal(passed, err.code == ERR_NONE);
     return err.code;
 }
 

@@ -72,14 +72,18 @@ static void add_table(Finder *finder, uint64_t table, uint32_t entry_size)
 }
 
 /* Its size is 0 if there is none to be read. */
-static Flow add_instruction(Finder *finder, uint64_t address)
+static Flow read_instruction(const Finder *finder, uint64_t address)
 {
     size_t available;
     const uint8_t *bytes = bytes_at(finder, address, &available);
-    const Flow flow =
-        bytes ? flow_decode(code_map_target_at(finder->image, finder->sections, address), bytes,
-                            available, address)
-              : (Flow){0};
+    return bytes ? flow_decode(code_map_target_at(finder->image, finder->sections, address), bytes,
+                               available, address)
+                 : (Flow){0};
+}
+
+static Flow add_instruction(Finder *finder, uint64_t address)
+{
+    const Flow flow = read_instruction(finder, address);
     if (flow.size == 0 || has(finder->found, address)) {
         return flow;
     }
@@ -97,15 +101,20 @@ static Flow add_instruction(Finder *finder, uint64_t address)
     return flow;
 }
 
+/* What looks like padding is left out, until something turns out to branch there. */
 static void sweep(Finder *finder, const Symbol *function)
 {
+    bool is_reached = true;
     for (uint64_t at = function->address, end; at - function->address < function->size;) {
         if (sections_kind(finder->sections, at, &end) == 'd') {
             at = end;
-        } else {
-            const uint8_t size = add_instruction(finder, at).size;
-            at = size ? at + size : UINT64_MAX;
+            continue;
         }
+        const Flow flow = read_instruction(finder, at);
+        if (is_reached || !flow.may_pad) {
+            is_reached = add_instruction(finder, at).falls_through;
+        }
+        at = flow.size ? at + flow.size : UINT64_MAX;
     }
 }
 

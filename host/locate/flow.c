@@ -32,6 +32,7 @@ static Flow decode_thumb(uint32_t word, uint64_t address)
     Flow flow = {
         .size = wide ? 4 : 2,
         .constant = insn.imm,
+        .may_pad = insn.op == OP_NOP || (word & 0xffff) == 0 || (word & 0xffff) == 0x46c0,
         .branches = (insn.flags & INSN_BRANCH) || is_direct || traps,
         .calls = (insn.op == OP_B || insn.op == OP_BX) && insn.rd == REG_LR,
         .makes_conditional = insn.op == OP_IT ? (uint8_t)(4 - __builtin_ctz(insn.imm | 8)) : 0,

@@ -15,6 +15,7 @@ typedef struct {
     bool branches;             /* it ends a basic block, as calls do */
     bool has_target, calls;
     bool falls_through;
+    bool may_pad; /* assemblers fill gaps with it */
 } Flow;
 
 /* TARGET_CORTEX_M reads Thumb code. */

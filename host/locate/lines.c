@@ -1,6 +1,5 @@
 #include "host/locate/lines.h"
 
-#include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <string.h>
 
@@ -74,8 +73,12 @@ void lines_close(Lines *lines)
 
 static const char *shorten(const char *path, Dwarf_Die *unit)
 {
-    Dwarf_Attribute attribute;
-    const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+    Dwarf_Files *files;
+    const char *const *folders;
+    size_t count = 0;
+    const bool listed = dwarf_getsrcfiles(unit, &files, NULL) == 0 &&
+                        dwarf_getsrcdirs(files, &folders, &count) == 0;
+    const char *folder = listed && count > 0 ? folders[0] : NULL;
     const size_t length = folder ? strlen(folder) : 0;
     return length > 0 && strncmp(path, folder, length) == 0 && path[length] == '/'
                ? path + length + 1
