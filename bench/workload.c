@@ -17,6 +17,12 @@ const Workload workloads[] = {
     {"altos", BUILD_DIR "/altos/usr/share/altos/telemega-v6.0-*.ihx", BUILD_DIR "/bench/altos",
      false},
     {"aes", BUILD_DIR "/examples/ciphers/aes128.elf", NULL, true},
+    {"aes-arm32", BUILD_DIR "/examples/targets/aes128-arm32.elf", NULL, true},
+    {"aes-aarch64", BUILD_DIR "/examples/targets/aes128-aarch64.elf", NULL, true},
+    {"aes-riscv32", BUILD_DIR "/examples/targets/aes128-riscv32.elf", NULL, true},
+    {"aes-riscv64", BUILD_DIR "/examples/targets/aes128-riscv64.elf", NULL, true},
+    {"aes-msp430", BUILD_DIR "/examples/targets/aes128-msp430.elf", NULL, true},
+    {"aes-x86-64", BUILD_DIR "/examples/targets/aes128-x86-64.elf", NULL, true},
 };
 const size_t workload_count = COUNT_OF(workloads);
 

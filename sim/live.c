@@ -1,6 +1,7 @@
 #include "sim/live.h"
 
 #include "sim/thumb/nvic.h"
+#include "sim/thumb/quick.h"
 
 struct Live {
     Machine machine;
@@ -8,6 +9,7 @@ struct Live {
     World world;
     Case rows;
     ARRAY(uint32_t) preempts; /* asked for during the read under way */
+    Trail trail;
     bool paused;
 };
 
@@ -15,6 +17,14 @@ struct LiveMark {
     Snapshot snapshot;
     size_t row_count;
 };
+
+static void hand_over_edges(Live *live)
+{
+    if (live->world.edges && live->trail.count) {
+        live->world.edges(live->world.context, &live->trail);
+    }
+    live->trail.count = 0;
+}
 
 static void pend(Live *live, RowKind kind, uint32_t exception)
 {
@@ -27,6 +37,7 @@ static uint32_t read_world(Machine *m, uint32_t address, uint32_t size)
     Live *live = m->context;
     uint32_t value = 0;
     live->preempts.count = 0;
+    hand_over_edges(live);
     if (!live->world.read(live->world.context, m->pc, address, size, &value)) {
         return machine_stop(m, STOP_NO_READ_ROW);
     }
@@ -39,13 +50,15 @@ static uint32_t read_world(Machine *m, uint32_t address, uint32_t size)
 
 static void write_world(Machine *m, uint32_t address, uint32_t size, uint32_t value)
 {
-    const Live *live = m->context;
+    Live *live = m->context;
+    hand_over_edges(live);
     live->world.write(live->world.context, m->pc, address, size, value);
 }
 
 static void idle_world(Machine *m)
 {
     Live *live = m->context;
+    hand_over_edges(live);
     const uint32_t exception = live->world.idle(live->world.context);
     if (exception) {
         pend(live, ROW_IRQ, exception);
@@ -66,6 +79,7 @@ Live *live_new_marked(const Firmware *firmware, const World *world)
     live->firmware = *firmware;
     live->world = *world;
     machine_init(&live->machine, &live->firmware, &outside, live);
+    live->machine.classify = quick_classify;
     return live;
 }
 
@@ -85,21 +99,35 @@ void live_free(Live *live)
         machine_free(&live->machine);
         ARRAY_FREE(&live->rows);
         ARRAY_FREE(&live->preempts);
+        ARRAY_FREE(&live->trail);
         free(live);
     }
 }
 
-Stop live_run(Live *live, uint64_t steps)
+Stop live_run_traced(Live *live, uint64_t steps, Tracer *tracer)
 {
     Machine *m = &live->machine;
+    const uint64_t until = m->state.steps + steps;
     live->paused = false;
-    for (; steps && !m->state.stop && !live->paused; steps--) {
-        machine_step(m);
-        if (live->world.edge && !m->state.stop && m->ends_block) {
-            live->world.edge(live->world.context, m->pc, m->state.cpu.r[REG_PC]);
+    while (m->state.steps < until && !m->state.stop && !live->paused) {
+        if (tracer) {
+            tracer_step(tracer, &live->rows, &live->trail);
+        } else {
+            trail_advance(m, until, &live->trail);
         }
     }
+    hand_over_edges(live);
     return m->state.stop;
+}
+
+Stop live_run(Live *live, uint64_t steps)
+{
+    return live_run_traced(live, steps, NULL);
+}
+
+Machine *live_machine(Live *live)
+{
+    return &live->machine;
 }
 
 void live_preempt(Live *live, uint32_t exception)

@@ -1,8 +1,7 @@
 /* sim/live.h: an unflipped run on the fast engine against a world that answers as it goes, and the
  * case that replays it. One thread uses one Live; the image and map must outlive it. */
 #pragma once
-#include "sim/input/case.h"
-#include "sim/machine.h"
+#include "sim/formula/tracer.h"
 
 typedef struct Live Live;
 
@@ -13,8 +12,8 @@ typedef struct {
     void (*write)(void *context, uint32_t pc, uint32_t address, uint32_t size, uint32_t value);
     /* Returns the exception to pend, or 0 to end the run. */
     uint32_t (*idle)(void *context);
-    /* May be NULL. Called after each branch, taken or not, exception entry and return. */
-    void (*edge)(void *context, uint32_t from, uint32_t to);
+    /* May be NULL. Has been given all edges so far whenever another of these is called. */
+    void (*edges)(void *context, const Trail *trail);
 } World;
 
 /* Starts at reset. idle_functions are the addresses given with --idle. */
@@ -26,6 +25,9 @@ void live_free(Live *live); /* accepts NULL */
 
 /* Runs at most `steps` more. STOP_NONE means that the run can go on. */
 Stop live_run(Live *live, uint64_t steps);
+/* The same, slowly, with a tracer of live_machine. */
+Stop live_run_traced(Live *live, uint64_t steps, Tracer *tracer);
+Machine *live_machine(Live *live);
 
 /* From a read callback only: pends the exception when the reading instruction completes. */
 void live_preempt(Live *live, uint32_t exception);

@@ -49,6 +49,9 @@ void reference_free(Reference *reference);
 
 /* Fails where `other` departs from `first` in its MMIO. Warns if only written values differ. */
 bool reference_match(const Reference *first, const Reference *other, const char *label, Error *err);
+/* The same, without the warning. */
+bool reference_match_accesses(const Reference *first, const Reference *other, const char *label,
+                              Error *err);
 
 /* For recorders: counts the bytes of the outputs, and makes room for them. */
 void reference_reserve_outputs(Reference *reference);

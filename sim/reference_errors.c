@@ -158,7 +158,8 @@ static void describe_transfer(char *text, size_t size, const Reference *referenc
     }
 }
 
-bool reference_match(const Reference *first, const Reference *other, const char *label, Error *err)
+static bool match(const Reference *first, const Reference *other, const char *label, bool warns,
+                  Error *err)
 {
     size_t reads = 0;
     size_t writes = 0;
@@ -193,10 +194,21 @@ bool reference_match(const Reference *first, const Reference *other, const char 
         }
         *(is_write ? &writes : &reads) += 1;
     }
-    if (differing) {
+    if (differing && warns) {
         error_warn("%s writes %zu value(s) that differ from the first flavor's, first at %s; "
                    "that is harmless if they are pointers",
                    label, differing, place(other, first_differing_pc).text);
     }
     return true;
+}
+
+bool reference_match(const Reference *first, const Reference *other, const char *label, Error *err)
+{
+    return match(first, other, label, true, err);
+}
+
+bool reference_match_accesses(const Reference *first, const Reference *other, const char *label,
+                              Error *err)
+{
+    return match(first, other, label, false, err);
 }

@@ -49,7 +49,7 @@ static int explore_and_record(void **state)
         return 1;
     }
     const char *path = flight.found.gl_pathv[0];
-    assert_succeeds(scratch_shell(PROGRAM " explore '%s' -o cases --runs 300 --seed 1", path));
+    assert_succeeds(scratch_shell(PROGRAM " explore '%s' -o cases --runs 1000 --seed 1", path));
 
     Error err;
     flight.config = config_load(scratch_path("cases/config.yml"), &err);

@@ -236,9 +236,10 @@ static uint32_t play_irq(void *context)
     return next_is(playback, ROW_IRQ) ? playback->next++->value : 0;
 }
 
-static void count_entry(void *context, uint32_t from, uint32_t to)
+/* The run goes one step at a time, so the registers are still those after the last edge. */
+static void count_entry(void *context, const Trail *trail)
 {
-    (void)from;
+    const uint32_t to = trail->items[trail->count - 1].to;
     enum { FROM_THREAD = 1 << 3, BASIC_FRAME = 1 << 4 };
     Playback *playback = context;
     const uint32_t exc_return = live_register(playback->live, REG_LR);
@@ -263,7 +264,11 @@ static void obc_cases_preempt_and_switch_tasks(void **state)
                              .usart1_handler = address_of(&obc, "usart1_handler")};
         const World world = {&playback, play_read, ignore_write, play_irq, count_entry};
         playback.live = live_new(obc.image, &obc.map, obc.image->cpu, &world, NULL, 0);
-        assert_int_equal(live_run(playback.live, LENGTHS[length].most_steps), STOP_NO_IRQ_ROW);
+        Stop stop = STOP_NONE;
+        while (!stop && live_steps(playback.live) < LENGTHS[length].most_steps) {
+            stop = live_run(playback.live, 1);
+        }
+        assert_int_equal(stop, STOP_NO_IRQ_ROW);
         assert_true(playback.switches >= 20);
         assert_in_range(playback.switches_with_fp, 1, playback.switches - 1);
         assert_true(playback.nested > 0);

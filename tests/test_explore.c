@@ -1,94 +1,9 @@
-/* flipmeter explore on small firmware, each of which shows how far it got by what it writes. */
+/* How far flipmeter explore gets. */
 #include <string.h>
 
-#include "sim/input/config.h"
-#include "sim/reference.h"
-#include "tests/support/assemble.h"
-#include "tests/support/scratch.h"
+#include "tests/support/explored.h"
 
-#define PROGRAM "'" BUILD_DIR "/flipmeter'"
-
-/* r4 points at the peripheral: status at +0, data at +4, and output at +8. */
-#define MAIN "main: ldr r4, =0x40000000\n"
-#define SAY(number) "movs r0, #" #number "; str r0, [r4, #8]\n"
-#define HALT "halt: wfi; b halt\n"
-#define ENABLE(bits) "ldr r0, =0xe000e100; movs r1, #" #bits "; str r1, [r0]\n"
-enum { OUTPUT = 0x40000008 };
-
-static const char echo[] = MAIN "1: ldr r0, [r4]; lsls r0, #26; bpl 1b\n"
-                                "ldr r0, [r4, #4]; str r0, [r4, #8]; b 1b\n";
-
-typedef struct {
-    bool said[256];
-    uint32_t steps;
-    size_t rows[ROW_IRQ + 1];
-} Replay;
-
-static int explore(const char *elf, const char *folder, const char *options)
-{
-    return scratch_shell(PROGRAM " explore '%s' -o %s %s", elf, folder, options);
-}
-
-/* Adds to `replay` the reference run of the folder's case, on the map that came with it. */
-static void replay_case(Replay *replay, const char *elf, const char *folder, const char *name)
-{
-    Error err;
-    char *path = text_format("%s/config.yml", folder);
-    Config *config = config_load(scratch_path(path), &err);
-    free(path);
-    assert_non_null(config);
-    Image *image = image_load(elf, config, &err);
-    assert_non_null(image);
-    MemoryMap map;
-    assert_true(map_build(&map, (const Image *[]){image}, 1, config, &err));
-    Case rows;
-    assert_true(case_load(&rows, scratch_path(name), image, &err));
-    const Firmware firmware = {
-        .image = image, .map = &map, .cpu = image->cpu, .start = ASSEMBLED_CODE};
-    Reference reference;
-    if (!reference_record(&reference, &firmware, &rows, LIMITS_DEFAULT, &err)) {
-        fail_msg("%s", err.what);
-    }
-    assert_int_equal(reference.rows_used, rows.count);
-    replay->steps += reference.steps;
-    ARRAY_EACH (write, &reference.writes) {
-        replay->said[write->value % 256] |= write->address == OUTPUT;
-    }
-    ARRAY_EACH (row, &rows) {
-        replay->rows[row->kind]++;
-    }
-    reference_free(&reference);
-    ARRAY_FREE(&rows);
-    ARRAY_FREE(&map);
-    image_free(image);
-    config_free(config);
-}
-
-/* All the cases together. They are left in the folder "cases". */
-static Replay explore_and_replay(const char *text, CpuModel cpu, const char *options)
-{
-    const char *elf = assemble(text, cpu);
-    if (explore(elf, "cases", options) != 0) {
-        fail_msg("%s", scratch_read("stderr"));
-    }
-    assert_int_equal(scratch_shell("ls cases/*.csv"), 0);
-    Replay replay = {0};
-    char *names = text_format("%s", scratch_read("stdout"));
-    for (char *name = strtok(names, "\n"); name; name = strtok(NULL, "\n")) {
-        replay_case(&replay, elf, "cases", name);
-    }
-    free(names);
-    return replay;
-}
-
-static void assert_refused(int status, const char *cause, const char *remedy)
-{
-    assert_int_equal(status, 2);
-    assert_contains(scratch_read("stderr"), cause);
-    assert_contains(scratch_read("stderr"), remedy);
-}
-
-static void one_run_leaves_every_kind_of_polling_loop(void **state)
+static void every_kind_of_polling_loop_is_soon_left(void **state)
 {
     (void)state;
     static const char text[] =
@@ -98,9 +13,10 @@ static void one_run_leaves_every_kind_of_polling_loop(void **state)
              "movs r1, #0x3c; 3: ldr r0, [r4]; ands r0, r1; cmp r0, #0x14; bne 3b\n" /* a field */
              "ldr r2, =0xc0ffee42; 4: ldr r0, [r4, #4]; cmp r0, r2; bne 4b\n"        /* a word */
         SAY(1) HALT;
-    const Replay replay = explore_and_replay(text, CPU_CORTEX_M0, "--runs 1");
+    const Replay replay = explore_and_replay(text, CPU_CORTEX_M0, "--runs 3000");
     assert_true(replay.said[1]);
-    assert_in_range(replay.rows[ROW_READ], 4, 20);
+    assert_int_equal(replay.cases, 1);
+    assert_in_range(replay.rows[ROW_READ], 4, 10);
 }
 
 static void coverage_leads_through_a_password(void **state)
@@ -109,7 +25,7 @@ static void coverage_leads_through_a_password(void **state)
     static const char text[] = MAIN SAY(1) ".irp letter, 'F', 'L', 'I', 'P'\n"
                                            "ldrb r0, [r4, #4]; cmp r0, #\\letter; bne halt\n"
                                            ".endr\n" SAY(2) HALT;
-    assert_true(explore_and_replay(text, CPU_CORTEX_M3, "--runs 100000").said[2]);
+    assert_true(explore_and_replay(text, CPU_CORTEX_M3, "--runs 3000").said[2]);
 }
 
 static void a_magic_word_is_taken_from_the_comparison(void **state)
@@ -117,7 +33,7 @@ static void a_magic_word_is_taken_from_the_comparison(void **state)
     (void)state;
     static const char text[] = MAIN SAY(1) "ldr r0, [r4, #4]; movw r5, #0xfc1d; movt r5, #0x1acf\n"
                                            "cmp r0, r5; bne halt\n" SAY(2) HALT;
-    assert_true(explore_and_replay(text, CPU_CORTEX_M3, "--runs 10000").said[2]);
+    assert_true(explore_and_replay(text, CPU_CORTEX_M3, "--runs 300").said[2]);
 }
 
 static void an_idle_core_gets_each_enabled_interrupt_and_no_other(void **state)
@@ -177,7 +93,7 @@ static void a_case_outlasts_a_delay_but_not_its_use(void **state)
                                     "ldr r0, [r4]; cbz r0, 2f; nop; 2:" SAY(1) HALT;
     assert_true(explore_and_replay(text, CPU_CORTEX_M3, "--runs 3").said[1]);
     /* Runs go on for twice as long. */
-    assert_in_range(explore_and_replay(echo, CPU_CORTEX_M3, "--runs 20").steps, 60000, 61000);
+    assert_in_range(explore_and_replay(ECHO, CPU_CORTEX_M3, "--runs 20").steps, 60000, 61000);
 }
 
 static void the_map_gains_an_id_register_but_no_wild_pointer(void **state)
@@ -211,71 +127,182 @@ static void a_given_map_is_kept(void **state)
                               "  rom: {base_addr: 0x08000000, size: 0x800, permissions: r-x}\n"
                               "  sram: {base_addr: 0x20000000, size: 0x1000, permissions: rw-}\n"
                               "  mmio: {base_addr: 0x40000000, size: 0x400, permissions: rw-}\n");
-    explore_and_replay(echo, CPU_CORTEX_M3, "--runs 1 --config chip.yml");
+    explore_and_replay(ECHO, CPU_CORTEX_M3, "--runs 1 --config chip.yml");
     assert_contains(scratch_read("cases/config.yml"), "base_addr: 0x8000000\n    size: 0x800\n");
 }
 
-static void the_seed_decides_the_files(void **state)
-{
-    (void)state;
-    const char *elf = assemble(echo, CPU_CORTEX_M3);
-    assert_int_equal(explore(elf, "first", "--runs 30 --seed 7"), 0);
-    assert_int_equal(explore(elf, "again", "--runs 30 --seed 7"), 0);
-    assert_int_equal(explore(elf, "other", "--runs 30 --seed 8"), 0);
-    assert_int_equal(scratch_shell("diff -r first again"), 0);
-    assert_int_equal(scratch_shell("diff -r first other"), 1);
-}
+/* Eight bytes come by interrupts. The first names the command, and a check covers them all. */
+#define FRAMED(check)                                                                              \
+    MAIN SAY(1) ENABLE(1) "ldr r5, =0x20000000; movs r6, #0; b .\n"                                \
+                          "irq0: ldr r0, [r4]; lsls r0, #26; bpl 9f\n"                             \
+                          "ldr r0, [r4, #4]; strb r0, [r5, r6]; adds r6, #1; cmp r6, #8; bne 9f\n" \
+                          "movs r6, #0; movs r2, #0\n" check                                       \
+                          "ldrh r0, [r5]; movw r1, #0xa7c3; cmp r0, r1; bne 9f\n"                  \
+                          "ldrb r0, [r5, #2]; subs r0, #200; cmp r0, #1; bhi 9f; tbb [pc, r0]\n"   \
+                          "5: .byte (6f - 5b) / 2, (7f - 5b) / 2\n"                                \
+                          "6:" SAY(2) "bx lr\n 7:" SAY(3) "9: bx lr\n"
 
-static void earlier_cases_go_and_other_files_stay(void **state)
+static void commands_behind_a_checksum_are_reached(void **state)
 {
     (void)state;
-    const char *forked =
-        assemble(MAIN "ldr r0, [r4]; lsrs r0, #1; bcs 1f\n" SAY(1) "b .\n"
-                                                                   "1:" SAY(2) "b .\n",
-                 CPU_CORTEX_M3);
-    assert_int_equal(explore(forked, "reused", "--runs 50"), 0);
-    assert_int_equal(scratch_shell("test -f reused/case-2.csv"), 0);
-    scratch_write("reused/notes.txt", "mine");
-    assert_int_equal(explore(assemble(echo, CPU_CORTEX_M3), "reused", "--runs 1"), 0);
-    assert_int_equal(scratch_shell("LC_ALL=C ls -A reused"), 0);
-    assert_string_equal(scratch_read("stdout"),
-                        ".flipmeter-explore\ncase-1.csv\nconfig.yml\nnotes.txt\n");
-}
-
-static void a_users_case_or_config_is_never_replaced(void **state)
-{
-    (void)state;
-    const char *elf = assemble(echo, CPU_CORTEX_M3);
-    static const char *const names[] = {"case-1.csv", "config.yml", "Orbit.CSV"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        assert_int_equal(scratch_shell("rm -rf mine copy"), 0);
-        assert_int_equal(explore(elf, "mine", "--runs 1"), 0);
-        assert_int_equal(scratch_shell("echo '# edited' >>mine/%s; cp -r mine copy", names[i]), 0);
-        assert_refused(explore(elf, "mine", "--runs 2"), names[i], "another folder");
-        assert_int_equal(scratch_shell("diff -r mine copy"), 0);
-    }
-    scratch_write("plain-file", "mine");
-    assert_refused(explore(elf, "plain-file", "--runs 1"), "cannot make the folder", "-o");
-}
-
-static void a_search_that_fails_says_why_and_keeps_the_earlier_cases(void **state)
-{
-    (void)state;
-    static const struct {
-        const char *text, *cause, *remedy;
-    } failures[] = {
-        {MAIN HALT, "made an MMIO write", "needs no case"},
-        {MAIN "1:" SAY(1) "b 1b", "without reading or idling", "--end"},
-        {MAIN "ldr r0, [r4]; movs r0, #4; ldr r0, [r0]", "address 0x00000004", "memory_map"},
-        {"reset: udf #0\n" MAIN HALT, "no run reached main", "--cpu"},
+    static const char *const texts[] = {
+        /* A CRC-32 with no table and no branch, which must leave a constant. */
+        FRAMED("mvn r3, #0; ldr r12, =0xedb88320\n"
+               "1: ldrb r0, [r5, r2]; eors r3, r0\n"
+               ".rept 8; sbfx r1, r3, #0, #1; and r1, r12; eor r3, r1, r3, lsr #1; .endr\n"
+               "adds r2, #1; cmp r2, #8; bne 1b; ldr r1, =0xdebb20e3; cmp r3, r1; bne 9f\n"),
+        /* A CRC-16 that goes bit by bit, in IT blocks. */
+        FRAMED("movs r3, #0; movw r12, #0xa001\n"
+               "1: ldrb r0, [r5, r2]; eors r3, r0\n"
+               ".rept 8; lsrs r3, #1; it cs; eorcs r3, r12; .endr\n"
+               "adds r2, #1; cmp r2, #8; bne 1b; cmp r3, #0; bne 9f\n"),
+        /* Fletcher's two sums, in the last two bytes. */
+        FRAMED("movs r1, #0; movs r3, #0\n"
+               "1: ldrb r0, [r5, r2]; add r1, r0; add r3, r1; adds r2, #1; cmp r2, #6; bne 1b\n"
+               "uxtb r1, r1; ldrb r0, [r5, #6]; cmp r0, r1; bne 9f\n"
+               "uxtb r3, r3; ldrb r0, [r5, #7]; cmp r0, r3; bne 9f\n"),
     };
-    assert_int_equal(explore(assemble(echo, CPU_CORTEX_M3), "kept", "--runs 1"), 0);
-    assert_int_equal(scratch_shell("cp -r kept before"), 0);
-    for (size_t i = 0; i < COUNT_OF(failures); i++) {
-        assert_refused(explore(assemble(failures[i].text, CPU_CORTEX_M3), "kept", "--runs 20"),
-                       failures[i].cause, failures[i].remedy);
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        const Replay replay = explore_and_replay(texts[i], CPU_CORTEX_M3, "--runs 4000");
+        assert_true(replay.said[2] && replay.said[3]);
     }
-    assert_int_equal(scratch_shell("diff -r kept before"), 0);
+}
+
+/* A hash with no useful slope, which only the right five bytes pass. */
+static void captured_traffic_is_a_seed(void **state)
+{
+    (void)state;
+    static const char text[] =
+        MAIN SAY(1) "ldr r5, =0x01000193; 1: movs r3, #0\n"
+                    "2: ldr r0, [r4]; lsls r0, #26; bpl 2b\n"
+                    "ldrb r0, [r4, #4]; cmp r0, #10; beq 3f\n"
+                    "eors r3, r0; muls r3, r5; eor r3, r3, r3, lsr #15; b 2b\n"
+                    "3: ldr r1, =0xb1c35373; cmp r3, r1; bne 1b\n" SAY(2) "b 1b\n";
+    scratch_write("uplink.bin", "noise\nORBIT\nmore\n");
+    assert_false(explore_and_replay(text, CPU_CORTEX_M3, "--runs 1500").said[2]);
+    assert_true(
+        explore_and_replay(text, CPU_CORTEX_M3, "--runs 1500 --stream 0x40000004=uplink.bin")
+            .said[2]);
+
+    const char *elf = assemble(text, CPU_CORTEX_M3);
+    scratch_write("empty.bin", "");
+    assert_refused(explore(elf, "bad", "--stream uplink.bin"), "names no file", "=uplink.bin");
+    assert_refused(explore(elf, "bad", "--stream 0x20000000=uplink.bin"), "no MMIO",
+                   "data register");
+    assert_refused(explore(elf, "bad", "--stream 0x40000004=empty.bin"), "empty", "captured bytes");
+    assert_refused(explore(elf, "bad", "--stream 0x40000004=none.bin"), "none.bin", "--stream");
+}
+
+static void a_timeout_of_thousands_of_ticks_is_waited_for(void **state)
+{
+    (void)state;
+    static const char text[] =
+        MAIN SAY(1) ENABLE(3) "movs r5, #0; b .\n"
+                              "irq0: adds r5, #1; movw r0, #9000; cmp r5, r0; bne 1f\n" SAY(
+                                  2) "1: bx lr\n"
+                                     "irq1: movs r5, #0; bx lr\n";
+    assert_true(explore_and_replay(text, CPU_CORTEX_M3, "--runs 6000").said[2]);
+}
+
+static void registers_get_their_models(void **state)
+{
+    (void)state;
+    static const char text[] =
+        MAIN "ldr r5, =0x20000000\n"
+             "config: ldr r0, [r4, #16]; orr r0, #4; str r0, [r4, #16]\n"
+             "wait: ldr r0, [r4]; tst r0, #0x20; beq wait\n"
+             "mode: ldr r0, [r4, #12]; and r0, #0x300; cmp r0, #0x100; bne data\n" SAY(
+                 1) "data: ldr r0, [r4, #4]; ubfx r0, r0, #4, #12; str r0, [r5]; b config\n";
+    explore_and_replay(text, CPU_CORTEX_M3, "--runs 500");
+    const char *models = scratch_read("cases/coverage/models.csv");
+    assert_contains(models, "(config),0x40000010,passthrough,0x00000000,\n");
+    assert_contains(models, "(wait),0x40000000,constant,0x00000020,0x20\n");
+    assert_contains(models, "(mode),0x4000000c,set,0x00000300,");
+    assert_contains(models, "(data),0x40000004,bitextract,0x0000fff0,\n");
+}
+
+static void a_configs_models_and_interrupts_bind(void **state)
+{
+    (void)state;
+    static const char text[] = MAIN ENABLE(
+        3) "1: ldr r0, [r4]; str r0, [r4, #8]; ldr r0, [r4, #4]; str r0, [r4, #8]\n"
+           "ldr r0, [r4, #12]; adds r0, #100; str r0, [r4, #8]; cmp r0, #116; beq 1b; wfi; b 1b\n"
+           "irq0:" SAY(10) "bx lr\n irq1:" SAY(11) "bx lr\n";
+    scratch_write("models.yml", "mmio_models:\n"
+                                "  constant: {a: {pc: 0xffffffff, addr: 0x40000000, val: 7}}\n"
+                                "  set: {b: {pc: 0xffffffff, addr: 0x40000004, vals: [20, 21]}}\n"
+                                "  bitextract: {c: {pc: 0xffffffff, addr: 0x4000000c, size: 1, "
+                                "left_shift: 4, mask: 0x10}}\n"
+                                "nvic: {disabled_irqs: [1]}\n");
+    const Replay replay = explore_and_replay(text, CPU_CORTEX_M3, "--runs 300 --config models.yml");
+    for (size_t value = 0; value < COUNT_OF(replay.said); value++) {
+        const bool may_come = value == 7 || value == 10 || value == 100 || value == 116;
+        assert_true(replay.said[value] == may_come || value == 20 || value == 21);
+    }
+}
+
+static void each_config_line_that_is_offered_helps(void **state)
+{
+    (void)state;
+    static const char *const texts[] = {
+        MAIN SAY(1) "ldr r0, [r4]\n"
+                    "ldr r0, =0x68000001; blx r0\n" SAY(2) HALT,
+        MAIN SAY(1) "ldr r0, [r4]\n"
+                    "bl delay\n" SAY(2) HALT "delay: adds r0, #1; b delay\n",
+        MAIN SAY(1) "ldr r0, [r4]\n" ENABLE(1) "movs r5, #0; 1: adds r6, #1; cmp r5, #0; beq "
+                                               "1b\n" SAY(2) "cpsid i; ldr r0, [r4]; b 1b\n"
+                                                             "irq0: movs r5, #1; bx lr\n",
+        MAIN SAY(1) "ldr r0, [r4]\n"
+                    "movs r0, #8; ldr r0, [r0]\n" SAY(2) HALT,
+    };
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        assert_false(explore_and_replay(texts[i], CPU_CORTEX_M3, "--runs 3").said[2]);
+        assert_int_equal(
+            scratch_shell("sed -n 's/^  A config could say: //p' stdout.explore >help.yml"), 0);
+        assert_true(
+            explore_and_replay(texts[i], CPU_CORTEX_M3, "--runs 20 --config help.yml").said[2]);
+    }
+}
+
+static void a_page_that_is_written_and_then_polled_is_a_peripheral(void **state)
+{
+    (void)state;
+    static const char text[] =
+        MAIN "ldr r1, =0x2009c000; str r1, [r1]; ldr r2, =0x10000000; str r2, [r2]\n"
+             "1: ldr r0, [r1, #20]; lsls r0, #3; bpl 1b; ldr r0, [r2]\n" SAY(1) HALT;
+    assert_true(explore_and_replay(text, CPU_CORTEX_M3, "--runs 20").said[1]);
+    assert_contains(scratch_read("cases/config.yml"), "mmio_added_2009c000");
+    assert_contains(scratch_read("cases/config.yml"), "ram_added_10000000");
+}
+
+static void the_map_gains_a_rom_the_bit_band_and_the_boot_alias(void **state)
+{
+    (void)state;
+    static const char text[] =
+        MAIN "ldr r0, =0x1fff1ff1; blx r0; ldr r0, =0x22000004; movs r1, #1; str r1, [r0]\n"
+             "ldr r0, =0xe000ed08; movs r1, #0; str r1, [r0]\n" SAY(1)
+                 ENABLE(1) "b .\n"
+                           "irq0: ldr r0, =0x20000000; ldr r0, [r0]; str r0, [r4, #8]; bx lr\n";
+    assert_true(explore_and_replay(text, CPU_CORTEX_M3, "--runs 5").said[2]);
+}
+
+static void the_cases_run_every_block_and_none_is_needless(void **state)
+{
+    (void)state;
+    /* One of three ways is taken for good at start-up, and one of four at each interrupt. */
+    static const char text[] = MAIN "ldr r0, [r4]; cmp r0, #50; bne 1f\n" SAY(
+        1) "b 3f\n"
+           "1: cmp r0, #60; bne 2f\n" SAY(2) "b 3f\n 2:" SAY(3) "3:" ENABLE(
+               1) "b .\n"
+                  "irq0: ldr r1, [r4, #4]\n"
+                  ".irp n, 11, 12, 13, 14; cmp r1, #\\n; bne 1f; movs r0, #\\n; str r0, [r4, #8]; "
+                  "1:; .endr; bx lr\n";
+    const Replay replay = explore_and_replay(text, CPU_CORTEX_M3, "--runs 2000");
+    for (uint32_t way = 0; way < 3; way++) {
+        assert_true(replay.said[1 + way] && replay.said[11 + way] && replay.said[14]);
+    }
+    assert_int_equal(replay.cases, 3);
+    assert_contains(scratch_read("stdout.explore"), "(100.0%)");
 }
 
 static void a_case_from_one_flavor_drives_the_others(void **state)
@@ -289,10 +316,31 @@ static void a_case_from_one_flavor_drives_the_others(void **state)
     assert_contains(scratch_read("campaign/summary.csv"), "san-func,case-1");
 }
 
+static void what_another_flavor_does_not_replay_is_left_out(void **state)
+{
+    (void)state;
+#define TWO_COMMANDS(second)                                                                       \
+    MAIN "1:" SAY(1) "ldr r0, [r4, #4]; cmp r0, #50; bne 2f\n" SAY(                                \
+        2) "b 1b\n"                                                                                \
+           "2: cmp r0, #60; bne 1b\n" second "b 1b\n"
+    char *options = text_format("--runs 500 '%s'",
+                                assemble(TWO_COMMANDS("ldr r0, [r4, #12]\n"), CPU_CORTEX_M3));
+    const Replay replay = explore_and_replay(TWO_COMMANDS(SAY(3)), CPU_CORTEX_M3, options);
+    free(options);
+    assert_true(replay.said[2] && !replay.said[3]);
+    assert_contains(scratch_read("stdout.explore"), "not every flavor replays");
+
+    options = text_format("--runs 20 '%s'",
+                          assemble(MAIN "ldr r0, [r4, #12]\n" SAY(1) HALT, CPU_CORTEX_M3));
+    assert_refused(explore(assemble(ECHO, CPU_CORTEX_M3), "apart", options),
+                   "no case replays on every flavor", "one source");
+    free(options);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(one_run_leaves_every_kind_of_polling_loop),
+        cmocka_unit_test(every_kind_of_polling_loop_is_soon_left),
         cmocka_unit_test(coverage_leads_through_a_password),
         cmocka_unit_test(a_magic_word_is_taken_from_the_comparison),
         cmocka_unit_test(an_idle_core_gets_each_enabled_interrupt_and_no_other),
@@ -303,11 +351,17 @@ int main(void)
         cmocka_unit_test(the_map_gains_an_id_register_but_no_wild_pointer),
         cmocka_unit_test(a_computed_address_is_added_once_it_keeps_coming),
         cmocka_unit_test(a_given_map_is_kept),
-        cmocka_unit_test(the_seed_decides_the_files),
-        cmocka_unit_test(earlier_cases_go_and_other_files_stay),
-        cmocka_unit_test(a_users_case_or_config_is_never_replaced),
-        cmocka_unit_test(a_search_that_fails_says_why_and_keeps_the_earlier_cases),
+        cmocka_unit_test(commands_behind_a_checksum_are_reached),
+        cmocka_unit_test(captured_traffic_is_a_seed),
+        cmocka_unit_test(a_timeout_of_thousands_of_ticks_is_waited_for),
+        cmocka_unit_test(registers_get_their_models),
+        cmocka_unit_test(a_configs_models_and_interrupts_bind),
+        cmocka_unit_test(each_config_line_that_is_offered_helps),
+        cmocka_unit_test(a_page_that_is_written_and_then_polled_is_a_peripheral),
+        cmocka_unit_test(the_map_gains_a_rom_the_bit_band_and_the_boot_alias),
+        cmocka_unit_test(the_cases_run_every_block_and_none_is_needless),
         cmocka_unit_test(a_case_from_one_flavor_drives_the_others),
+        cmocka_unit_test(what_another_flavor_does_not_replay_is_left_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

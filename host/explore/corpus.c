@@ -1,92 +1,137 @@
 #include "host/explore/corpus.h"
 
-uint64_t corpus_worth(const Run *run, size_t blocks)
+#include <math.h>
+
+#include "sim/input/layout.h"
+#include "sim/thumb/trail.h"
+
+uint64_t corpus_cost(const Arrival *arrival, bool is_usable)
 {
-    return blocks * (run->lasted ? 4U : 3U);
+    return numbering_pair(!is_usable, arrival->step);
 }
 
-static uint64_t last_find(const Run *run)
+bool corpus_is_cheaper(uint64_t cost, uint64_t known)
 {
-    return run->visits.items[run->visits.count - 1].step;
+    return cost + (cost & UINT32_MAX) / 32 + 32 < known;
 }
 
-/* Of two runs that reach as much, the quicker leaves more room for what follows. */
-static bool is_better(const Run *run, const Run *other)
+const Feature *corpus_find(const Corpus *corpus, uint64_t key)
 {
-    if (run_is_usable(run) != run_is_usable(other)) {
-        return run_is_usable(run);
+    const uint32_t number = numbering_find(&corpus->keys, key);
+    return number == NO_NUMBER ? NULL : &corpus->features.items[number];
+}
+
+void corpus_offer(Corpus *corpus, Find *find)
+{
+    Entry *entry = alloc_zeroed(1, sizeof *entry);
+    *entry = (Entry){find->tape, find->is_usable, 0};
+    ARRAY_PUSH(&corpus->entries, entry);
+    ARRAY_EACH (gain, &find->gains) {
+        const uint32_t number = numbering_get(&corpus->keys, gain->key);
+        if (number == corpus->features.count) {
+            ARRAY_PUSH(&corpus->features, (Feature){0});
+        }
+        Feature *feature = &corpus->features.items[number];
+        if (feature->holder) {
+            if (!corpus_is_cheaper(corpus_cost(gain, entry->is_usable),
+                                   corpus_cost(&feature->arrival, feature->holder->is_usable))) {
+                continue;
+            }
+            feature->holder->holds--;
+        }
+        feature->holder = entry;
+        feature->arrival = *gain;
+        entry->holds++;
     }
-    const uint64_t worth = corpus_worth(run, run->visits.count);
-    const uint64_t other_worth = corpus_worth(other, other->visits.count);
-    return worth != other_worth ? worth > other_worth : last_find(run) <= last_find(other);
+    ARRAY_FREE(&find->gains);
 }
 
-static void drop_beaten(Corpus *corpus)
+static void free_entry(Entry *entry)
 {
+    ARRAY_FREE(&entry->tape);
+    free(entry);
+}
+
+static uint64_t sibling_of(const Arrival *arrival, const Firmware *firmware)
+{
+    const uint8_t *code = image_bytes(firmware->image, arrival->branch & ~1U, 4);
+    if (!code || arrival->branch == EDGE_FROM_EXCEPTION ||
+        arrival->key != edge_key(arrival->branch, arrival->block)) {
+        return 0;
+    }
+    const uint32_t word = layout_word(code);
+    const Insn insn = thumb_decode(
+        thumb_is_wide(word & 0xffff) ? word << 16 | word >> 16 : word & 0xffff, firmware->cpu);
+    if (insn.op == OP_IT) {
+        return edge_key(arrival->branch ^ 1, arrival->block);
+    }
+    const uint32_t taken = arrival->branch + insn.imm, passed = arrival->branch + insn_size(&insn);
+    return insn.op == OP_CBZ || (insn.op == OP_B && insn.variant < CONDITION_ALWAYS)
+               ? edge_key(arrival->branch, arrival->block == taken ? passed : taken)
+               : 0;
+}
+
+static void survey(Corpus *corpus, const Firmware *firmware)
+{
+    for (; corpus->surveyed < corpus->features.count; corpus->surveyed++) {
+        Feature *feature = &corpus->features.items[corpus->surveyed];
+        feature->sibling = sibling_of(&feature->arrival, firmware);
+        ARRAY_PUSH(&corpus->frontier, (uint32_t)corpus->surveyed);
+    }
+    size_t kept = 0;
+    ARRAY_EACH (number, &corpus->frontier) {
+        const uint64_t sibling = corpus->features.items[*number].sibling;
+        if (sibling && !corpus_find(corpus, sibling)) {
+            corpus->frontier.items[kept++] = *number;
+        }
+    }
+    corpus->frontier.count = kept;
+}
+
+void corpus_sweep(Corpus *corpus, const Firmware *firmware)
+{
+    survey(corpus, firmware);
     size_t kept = 0;
     ARRAY_EACH (entry, &corpus->entries) {
-        if ((*entry)->blocks_held) {
+        if ((*entry)->holds) {
             corpus->entries.items[kept++] = *entry;
         } else {
-            run_free(&(*entry)->run);
-            free(*entry);
+            free_entry(*entry);
         }
     }
     corpus->entries.count = kept;
 }
 
-void corpus_offer(Corpus *corpus, Run run)
-{
-    Entry *entry = alloc_zeroed(1, sizeof *entry);
-    entry->run = run;
-    ARRAY_PUSH(&corpus->entries, entry);
-    ARRAY_EACH (visit, &run.visits) {
-        while (corpus->blocks.count <= visit->block) {
-            ARRAY_PUSH(&corpus->blocks, (Block){0});
-        }
-        corpus->blocks.items[visit->block].runs++;
-        Entry **holder = &corpus->blocks.items[visit->block].holder;
-        if (!*holder) {
-            corpus->block_count++;
-        } else if (is_better(&run, &(*holder)->run)) {
-            (*holder)->blocks_held--;
-        } else {
-            continue;
-        }
-        *holder = entry;
-        entry->blocks_held++;
-    }
-    drop_beaten(corpus);
-}
-
-static const Visit *rare_visit(const Corpus *corpus, const Run *run, Random *random)
-{
-    const Block *blocks = corpus->blocks.items;
-    const Visit *rarest = &run->visits.items[random_below(random, run->visits.count)];
-    for (uint64_t left = 1U << random_below(random, 7); left; left--) {
-        const Visit *visit = &run->visits.items[random_below(random, run->visits.count)];
-        rarest = blocks[visit->block].runs < blocks[rarest->block].runs ? visit : rarest;
-    }
-    return rarest;
-}
-
-/* Half the picks go by blocks held, which mostly improves the best run. The others go to any run,
- * and so to the rare blocks. */
-Pick corpus_pick(const Corpus *corpus, Random *random)
-{
-    const Entry *holder = corpus->blocks.items[random_below(random, corpus->blocks.count)].holder;
-    const Entry *any = corpus->entries.items[random_below(random, corpus->entries.count)];
-    const Run *run = holder && random_below(random, 2) ? &holder->run : &any->run;
-    const bool mends_end = !run->lasted && random_below(random, 2);
-    return (Pick){run, mends_end ? run->input.count : rare_visit(corpus, run, random)->draws};
-}
-
 void corpus_free(Corpus *corpus)
 {
     ARRAY_EACH (entry, &corpus->entries) {
-        (*entry)->blocks_held = 0;
+        free_entry(*entry);
     }
-    drop_beaten(corpus);
     ARRAY_FREE(&corpus->entries);
-    ARRAY_FREE(&corpus->blocks);
+    ARRAY_FREE(&corpus->features);
+    ARRAY_FREE(&corpus->frontier);
+    numbering_free(&corpus->keys);
+    corpus->surveyed = 0;
+}
+
+static double wear_of(const Feature *feature)
+{
+    const Arrival *arrival = &feature->arrival;
+    const double weight = arrival->key == edge_key(arrival->branch, arrival->block) ? 1 : 8;
+    return weight * sqrt((double)(feature->runs + 16)) * (double)(feature->picks + 1);
+}
+
+uint32_t corpus_pick(const Corpus *corpus, Random *random)
+{
+    const Feature *features = corpus->features.items;
+    const bool is_frontier = corpus->frontier.count && random_below(random, 2);
+    uint32_t best = NO_NUMBER;
+    for (uint64_t left = 1U << random_below(random, is_frontier ? 5 : 9); left; left--) {
+        const uint32_t other =
+            is_frontier ? corpus->frontier.items[random_below(random, corpus->frontier.count)]
+                        : (uint32_t)random_below(random, corpus->features.count);
+        best = best == NO_NUMBER || wear_of(&features[other]) < wear_of(&features[best]) ? other
+                                                                                         : best;
+    }
+    return best;
 }

@@ -1,35 +1,71 @@
-/* host/explore/corpus.h: for each block reached, the best run that reaches it. */
+/* host/explore/corpus.h: for each feature reached, the input that gets there soonest. A feature is
+ * an edge, or an edge taken so many times between two idles. Threads may share a Corpus that none
+ * changes. */
 #pragma once
-#include "host/explore/runner.h"
+#include "base/random.h"
+#include "host/explore/numbering.h"
+#include "host/explore/tape.h"
+#include "sim/machine.h"
 
 typedef struct {
-    Run run;
-    size_t blocks_held; /* for how many blocks it is the best */
+    Tape tape;
+    bool is_usable; /* as a case: it makes an MMIO write once it has reached the start */
+    uint32_t holds; /* features */
 } Entry;
 
+/* A run's first arrival at a feature. */
 typedef struct {
-    Entry *holder; /* NULL where no run is kept */
-    uint64_t runs; /* that reached it */
-} Block;
+    uint64_t key;
+    uint32_t branch, block; /* the edge's two ends */
+    uint32_t step;
+    uint32_t draws; /* made by then */
+} Arrival;
 
-/* A run to vary, and the draw around which to do it. */
+typedef ARRAY(Arrival) Arrivals;
+
 typedef struct {
-    const Run *run;
-    size_t focus;
-} Pick;
+    Entry *holder;
+    Arrival arrival;
+    uint64_t sibling;     /* the key of the branch's other way, or 0 */
+    uint64_t runs, picks; /* that passed it, and of it for a task */
+} Feature;
 
 /* A zeroed Corpus is empty. */
 typedef struct {
+    Numbering keys;
+    ARRAY(Feature) features;
     ARRAY(Entry *) entries;
-    ARRAY(Block) blocks;
-    size_t block_count;
+    ARRAY(uint32_t) frontier; /* the features whose sibling no entry reaches */
+    size_t surveyed;          /* features */
 } Corpus;
 
-/* Takes the run over, and keeps it for as long as it is the best for some block. */
-void corpus_offer(Corpus *corpus, Run run);
-/* The corpus must not be empty. */
-Pick corpus_pick(const Corpus *corpus, Random *random);
+/* A run that may be worth keeping. */
+typedef struct {
+    Tape tape;
+    bool is_usable;
+    Arrivals gains;
+} Find;
+
+/* Of an edge itself. */
+static inline uint64_t edge_key(uint32_t branch, uint32_t block)
+{
+    return numbering_pair(branch, block);
+}
+
+/* An input is held to cost its steps, and far more if it is not usable. */
+uint64_t corpus_cost(const Arrival *arrival, bool is_usable);
+/* Whether the first cost is enough of a saving. */
+bool corpus_is_cheaper(uint64_t cost, uint64_t known);
+
+/* NULL if no entry reaches it. */
+const Feature *corpus_find(const Corpus *corpus, uint64_t key);
+
+/* Takes the find over. New features come last. */
+void corpus_offer(Corpus *corpus, Find *find);
+/* Frees the entries that hold nothing any more, and brings the frontier up to date. */
+void corpus_sweep(Corpus *corpus, const Firmware *firmware);
 void corpus_free(Corpus *corpus);
 
-/* What so many blocks of this run are worth: more if it did not come to a halt. */
-uint64_t corpus_worth(const Run *run, size_t blocks);
+/* One that few runs have passed and few tasks have had, and half the time one on the frontier. The
+ * corpus must not be empty. */
+uint32_t corpus_pick(const Corpus *corpus, Random *random);

@@ -9,12 +9,14 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "base/array.h"
 #include "base/file.h"
-#include "sim/input/config.h"
 
 #define MANIFEST ".flipmeter-explore"
-#define DRAFT MANIFEST ".draft-"
+#define DRAFT MANIFEST ".draft"
 #define FOLDER_HINT "give -o a folder that you may write to"
+
+static const char *const PARTS[] = {"", FOLDER_COVERAGE "/", FOLDER_CRASHES "/"};
 
 typedef ARRAY(char *) Names;
 
@@ -24,11 +26,6 @@ static void names_free(Names *names)
         free(*name);
     }
     ARRAY_FREE(names);
-}
-
-char *folder_case_name(size_t place)
-{
-    return text_format("case-%zu.csv", place + 1);
 }
 
 static char *path_in(const char *folder, const char *name)
@@ -47,11 +44,35 @@ static char *manifest_line(const char *path, const char *name)
     return line;
 }
 
-static int is_in_the_way(const struct dirent *entry)
+static bool is_in_the_way(const char *name)
 {
-    const char *ending = strrchr(entry->d_name, '.');
-    return strcmp(entry->d_name, FOLDER_CONFIG) == 0 ||
-           (entry->d_name[0] != '.' && ending && strcasecmp(ending, ".csv") == 0);
+    const char *ending = strrchr(name, '.');
+    return strcmp(name, FOLDER_CONFIG) == 0 || (ending && strcasecmp(ending, ".csv") == 0) ||
+           strncmp(name, FOLDER_COVERAGE "/" FOLDER_CHART ".",
+                   sizeof FOLDER_COVERAGE "/" FOLDER_CHART) == 0;
+}
+
+/* The files that explore writes, or that would pass for such, by their names from the folder. */
+static Names list_files(const char *folder)
+{
+    Names names = {0};
+    for (size_t part = 0; part < COUNT_OF(PARTS); part++) {
+        char *path = path_in(folder, PARTS[part]);
+        struct dirent **entries = NULL;
+        const int count = scandir(path, &entries, NULL, alphasort);
+        for (int i = 0; i < count; i++) {
+            char *name = text_format("%s%s", PARTS[part], entries[i]->d_name);
+            if (entries[i]->d_name[0] != '.' && is_in_the_way(name)) {
+                ARRAY_PUSH(&names, name);
+            } else {
+                free(name);
+            }
+            free(entries[i]);
+        }
+        free(entries);
+        free(path);
+    }
+    return names;
 }
 
 static bool check_is_ours(const char *folder, const char *name, Error *err)
@@ -71,57 +92,61 @@ static bool check_is_ours(const char *folder, const char *name, Error *err)
                      "'%s' already holds %s, which explore did not write or which was changed "
                      "since; %s",
                      folder, name,
-                     strcmp(name, FOLDER_CONFIG) == 0 ? "explore would overwrite it"
-                                                      : "it would mix with the new cases");
+                     strcmp(name, FOLDER_CONFIG) == 0 || strchr(name, '/')
+                         ? "explore would overwrite it"
+                         : "it would mix with the new cases");
 }
 
-static bool list_earlier_files(Names *names, const char *folder, Error *err)
+static bool check_all_are_ours(const char *folder, Error *err)
 {
-    struct dirent **entries = NULL;
-    const int count = scandir(folder, &entries, is_in_the_way, alphasort);
-    bool listed = count >= 0 || error_set(err, ERR_INPUT, FOLDER_HINT, "cannot list '%s': %s",
-                                          folder, strerror(errno));
-    for (int i = 0; i < count; i++) {
-        listed = listed && check_is_ours(folder, entries[i]->d_name, err);
-        ARRAY_PUSH(names, text_format("%s", entries[i]->d_name));
-        free(entries[i]);
+    Names names = list_files(folder);
+    bool are_ours = true;
+    ARRAY_EACH (name, &names) {
+        are_ours = are_ours && check_is_ours(folder, *name, err);
     }
-    free(entries);
-    return listed;
+    names_free(&names);
+    return are_ours;
 }
 
 bool folder_prepare(const char *folder, Error *err)
 {
-    Names earlier = {0};
-    const bool ready = file_make_folder(folder, err) &&
-                       (access(folder, W_OK | X_OK) == 0 ||
-                        error_set(err, ERR_INPUT, FOLDER_HINT, "cannot write to '%s': %s", folder,
-                                  strerror(errno))) &&
-                       list_earlier_files(&earlier, folder, err);
-    names_free(&earlier);
-    return ready;
+    return file_make_folder(folder, err) &&
+           (access(folder, R_OK | W_OK | X_OK) == 0 ||
+            error_set(err, ERR_INPUT, FOLDER_HINT, "cannot write to '%s': %s", folder,
+                      strerror(errno))) &&
+           check_all_are_ours(folder, err);
 }
 
-static bool remove_all(const char *folder, const Names *names, Error *err)
+/* Subfolders go too, unless they hold something else. */
+static bool remove_files(const char *folder, Error *err)
 {
+    Names names = list_files(folder);
     bool removed = true;
-    ARRAY_EACH (name, names) {
+    ARRAY_EACH (name, &names) {
         char *path = path_in(folder, *name);
         removed = removed &&
                   (unlink(path) == 0 || error_set(err, ERR_OTHER, FOLDER_HINT,
                                                   "cannot remove '%s': %s", path, strerror(errno)));
         free(path);
     }
+    names_free(&names);
+    for (size_t part = 1; part < COUNT_OF(PARTS); part++) {
+        char *path = path_in(folder, PARTS[part]);
+        rmdir(path);
+        free(path);
+    }
     return removed;
 }
 
-static bool write_manifest(const char *folder, const Names *drafts, const Names *names, Error *err)
+static bool write_manifest(const char *folder, const char *draft, const Names *names, Error *err)
 {
     char *text = text_format("# What flipmeter explore wrote here, and may replace.\n");
-    for (size_t i = 0; i < names->count; i++) {
-        char *line = manifest_line(drafts->items[i], names->items[i]);
+    ARRAY_EACH (name, names) {
+        char *path = path_in(draft, *name);
+        char *line = manifest_line(path, *name);
         char *longer = text_format("%s%s", text, line);
         free(line);
+        free(path);
         free(text);
         text = longer;
     }
@@ -132,40 +157,36 @@ static bool write_manifest(const char *folder, const Names *drafts, const Names 
     return written;
 }
 
-static bool publish(const char *folder, const Names *drafts, const Names *names, Error *err)
+static bool move_file(const char *draft, const char *folder, const char *name, Error *err)
 {
-    bool moved = true;
-    for (size_t i = 0; moved && i < names->count; i++) {
-        char *path = path_in(folder, names->items[i]);
-        moved =
-            rename(drafts->items[i], path) == 0 ||
-            error_set(err, ERR_OTHER, FOLDER_HINT, "cannot write '%s': %s", path, strerror(errno));
-        free(path);
-    }
+    char *from = path_in(draft, name), *to = path_in(folder, name);
+    char *parent = text_format("%.*s", (int)(strrchr(to, '/') - to), to);
+    const bool moved =
+        file_make_folder(parent, err) &&
+        (rename(from, to) == 0 ||
+         error_set(err, ERR_OTHER, FOLDER_HINT, "cannot write '%s': %s", to, strerror(errno)));
+    free(parent);
+    free(to);
+    free(from);
     return moved;
 }
 
-bool folder_write(const char *folder, const Selection *selection, const MemoryMap *map,
-                  const Image *image, Error *err)
+bool folder_replace(const char *folder, FolderWriter *write, const void *context, Error *err)
 {
-    Names earlier = {0}, drafts = {0}, names = {0};
-    bool written = list_earlier_files(&earlier, folder, err);
-    for (size_t i = 0; written && i <= selection->count; i++) {
-        const bool is_case = i < selection->count;
-        ARRAY_PUSH(&names, is_case ? folder_case_name(i) : text_format(FOLDER_CONFIG));
-        ARRAY_PUSH(&drafts, text_format("%s/" DRAFT "%zu", folder, i));
-        written = is_case ? case_write(&selection->items[i].rows, drafts.items[i], image, err)
-                          : config_write(drafts.items[i], map, image, err);
-    }
+    char *draft = path_in(folder, DRAFT);
+    bool written =
+        remove_files(draft, err) && file_make_folder(draft, err) && write(draft, context, err);
+    Names names = list_files(draft);
     /* In this order, the manifest names every file that is there, wherever the program is stopped.
      */
-    written = written && remove_all(folder, &earlier, err) &&
-              write_manifest(folder, &drafts, &names, err) && publish(folder, &drafts, &names, err);
-    for (size_t i = 0; !written && i < drafts.count; i++) {
-        unlink(drafts.items[i]);
+    written = written && check_all_are_ours(folder, err) && remove_files(folder, err) &&
+              write_manifest(folder, draft, &names, err);
+    ARRAY_EACH (name, &names) {
+        written = written && move_file(draft, folder, *name, err);
     }
-    names_free(&earlier);
-    names_free(&drafts);
+    remove_files(draft, &(Error){0});
+    rmdir(draft);
     names_free(&names);
+    free(draft);
     return written;
 }

@@ -5,12 +5,14 @@ typedef struct {
     uint32_t count;
 } Choices;
 
-static void list_choices(Choices *choices, Live *live, bool (*qualifies)(Live *, uint32_t))
+typedef bool Qualifier(Live *live, uint32_t exception);
+
+static void list_choices(Choices *choices, Live *live, const Feed *feed, Qualifier *qualifies)
 {
     choices->count = 0;
     for (uint32_t exception = live_next_enabled(live, 0); exception;
          exception = live_next_enabled(live, exception)) {
-        if (qualifies(live, exception)) {
+        if (!feed->hints->is_disabled[exception] && qualifies(live, exception)) {
             choices->exceptions[choices->count++] = exception;
         }
     }
@@ -32,43 +34,82 @@ static uint32_t invent_place(const Choices *choices, const Stream *stream, Rando
     const uint32_t any = (uint32_t)random_below(random, choices->count);
     switch (stream->style) {
     case STYLE_ECHO: /* each in turn */
-        return (place_of(choices, stream->latest) + 1) % choices->count;
+        return (place_of(choices, stream->past.latest) + 1) % choices->count;
     case STYLE_CONSTANT:
-        return random_below(random, 4) ? stream->trait % choices->count : any;
+        return random_below(random, 8) ? stream->trait % choices->count : any;
     case STYLE_STICKY:
-        return random_below(random, 16) ? place_of(choices, stream->latest) : any;
+        return random_below(random, 16) ? place_of(choices, stream->past.latest) : any;
     default:
         return any;
     }
 }
 
-static uint32_t choose(const Choices *choices, Feed *feed, Stream *stream, bool may_pass)
+static uint32_t choose(const Choices *choices, Feed *feed, RowKind kind, const Draw *given)
 {
+    if (choices->count == 0) {
+        return 0;
+    }
+    if (given) {
+        return choices->exceptions[place_of(choices, given->value)];
+    }
+    Stream *stream = feed_interrupts(feed, kind);
     uint32_t value;
-    if (!feed_take(stream, &value)) {
-        value = choices->exceptions[invent_place(choices, stream, feed->random)];
-    }
-    if (value || !may_pass) {
-        value = choices->exceptions[place_of(choices, value)];
-    }
-    feed_record(feed, stream, value);
-    return value;
+    const uint32_t place = feed_take(feed, stream, &value)
+                               ? place_of(choices, value)
+                               : invent_place(choices, stream, feed->supply.random);
+    feed_note(feed, stream, choices->exceptions[place]);
+    return choices->exceptions[place];
+}
+
+static bool may_come(Live *live, const Feed *feed, const Draw *given)
+{
+    return given && given->value < CASE_EXCEPTIONS && !feed->hints->is_disabled[given->value] &&
+           live_would_take(live, given->value);
 }
 
 uint32_t interrupts_at_idle(Live *live, Feed *feed)
 {
+    const Draw *given = feed_follow(feed, ROW_IRQ);
+    if (may_come(live, feed, given)) {
+        return given->value;
+    }
     Choices choices;
-    list_choices(&choices, live, live_would_take);
+    list_choices(&choices, live, feed, live_would_take);
     if (choices.count == 0) {
         /* Firmware often sleeps with interrupts masked, and unmasks them on waking. */
-        list_choices(&choices, live, live_is_enabled);
+        list_choices(&choices, live, feed, live_is_enabled);
     }
-    return choices.count ? choose(&choices, feed, feed_stream(feed, STREAM_IRQ), false) : 0;
+    return choose(&choices, feed, ROW_IRQ, given);
 }
 
-uint32_t interrupts_at_read(Live *live, Feed *feed)
+uint32_t interrupts_at_read(Live *live, Feed *feed, bool is_due)
 {
+    const Draw *given = feed_follow(feed, ROW_PREEMPT);
+    if (!given && !(is_due && feed->has_strayed)) {
+        return 0;
+    }
     Choices choices;
-    list_choices(&choices, live, live_would_take);
-    return choices.count ? choose(&choices, feed, feed_stream(feed, STREAM_PREEMPT), true) : 0;
+    list_choices(&choices, live, feed, live_would_take);
+    return choose(&choices, feed, ROW_PREEMPT, given);
+}
+
+uint32_t interrupts_at_trigger(Live *live, Feed *feed, uint32_t named)
+{
+    if (named) {
+        feed_follow(feed, ROW_IRQ);
+        return named;
+    }
+    /* A case needs a row for each arrival. With none enabled, the last interrupt does nothing. */
+    const uint32_t exception = interrupts_at_idle(live, feed);
+    return exception ? exception : CASE_EXCEPTIONS - 1;
+}
+
+bool interrupts_are_masked(Live *live)
+{
+    uint32_t exception = live_next_enabled(live, 0);
+    const bool has_any = exception;
+    while (exception && !live_would_take(live, exception)) {
+        exception = live_next_enabled(live, exception);
+    }
+    return has_any && !exception;
 }

@@ -38,9 +38,9 @@ uint32_t numbering_get(Numbering *numbering, uint64_t key)
     return slot->successor - 1;
 }
 
-bool numbering_has(const Numbering *numbering, uint64_t key)
+uint32_t numbering_find(const Numbering *numbering, uint64_t key)
 {
-    return numbering->count && find_slot(numbering, key)->successor;
+    return numbering->count ? find_slot(numbering, key)->successor - 1 : NO_NUMBER;
 }
 
 void numbering_free(Numbering *numbering)

@@ -1,172 +1,116 @@
 #include "host/explore/runner.h"
 
+#include "host/campaign/firmware.h"
 #include "host/explore/interrupts.h"
-#include "host/explore/polling.h"
+#include "host/explore/ledger.h"
 
 enum {
-    RUN_STEPS = 120000,       /* from main on */
-    START_UP_STEPS = 2000000, /* before main */
-    QUIET_STEPS = 2000000,    /* without input, before a run counts as hung */
-    SLICE_STEPS = 10000,      /* between looks at a quiet run */
-    PREEMPT_STEPS = 1500,     /* between interrupts, for a core that does not idle */
-    STALE_READS = 32,         /* at one site with nothing new, before values are guessed */
-    IGNORED_INTERRUPTS = 4,   /* in a row, before the core counts as halted */
-    MOST_PROBES = 4,          /* of one site */
-    REPEATS_BEFORE_PROBE = 2,
+    MOST_STEPS = 6000000,
+    MOST_BUSY_STEPS = 1000000, /* which leave out delays */
+    MOST_DRAWS = 50000,
+    START_UP_DRAWS = 4000, /* that a run may take to become usable */
+    QUIET_STEPS = 2000000, /* without input, before a run counts as hung */
+    SLICE_STEPS = 10007,   /* between looks at a quiet run; a prime, to meet all of its loop */
+    TRACED_STEPS = 60000,
+    CURIOUS_STEPS = 4000,   /* after something new */
+    PREEMPT_STEPS = 1500,   /* at least, between interrupts for a core that does not idle */
+    MARK_STEPS = 8000,      /* between the snapshots that are kept for later seeks */
+    IGNORED_INTERRUPTS = 4, /* in a row, before the core counts as halted */
 };
 
-#define FIRST_EXCEPTION_RETURN 0xffffffe0U
-
 typedef struct {
-    ReadSite site;
-    uint64_t era;         /* of its latest read */
-    uint32_t stale_reads; /* in that era */
-} SiteRecord;
-
-/* What starts afresh with each run. */
-typedef struct {
-    uint64_t input_step, interrupt_step;
-    uint64_t delay_steps; /* spent waiting during start-up, which RUN_STEPS leaves out */
-    uint32_t input_pc;
-    size_t rivals_known; /* the draws before this one have theirs */
-    uint32_t exception, ignored_interrupts;
-    uint64_t polled; /* the site of the latest access if that was a read, else 0 */
-    uint32_t repeats;
-    ReadSite *to_probe;
-} RunState;
+    LiveMark *live;
+    Course course;
+    size_t draws, feed_log;
+    uint64_t step;
+} Mark;
 
 struct Runner {
-    Firmware firmware;
-    Random *random;
+    const Knowledge *known;
     Live *live;
-    LiveMark *reset;
+    Tracer *tracer;
     Feed feed;
-    Probe probe;
+    Ledger ledger;
+    ARRAY(Mark) marks; /* along run.tape; the last is the snapshot */
+    Keys hangs, quiet_places;
 
-    Numbering site_numbers, block_numbers;
-    ARRAY(SiteRecord) sites;
-    ARRAY(uint64_t) visited_in; /* by block: the latest run that came there */
-    Numbering hangs;            /* pairs of the latest input's PC and a PC that never asked again */
-    uint64_t run_count;
-    uint64_t era; /* a new one begins with each new block of a run, and each idle */
-
+    const Trial *trial; /* NULL during a seek */
+    size_t pause_draws;
+    uint64_t until, preempt_steps;
+    bool has_doubted;
     Run run;
-    RunState now;
 };
 
-void run_free(Run *run)
+static bool is_past(uint64_t count, uint64_t limit)
 {
-    ARRAY_FREE(&run->input);
-    ARRAY_FREE(&run->rows);
-    ARRAY_FREE(&run->visits);
-    ARRAY_FREE(&run->cuts);
+    return limit && count >= limit;
 }
 
-static void add_cut(Runner *r)
-{
-    ARRAY_PUSH(&r->run.cuts, (Cut){(uint32_t)live_case(r->live)->count,
-                                   (uint32_t)r->run.visits.count, live_steps(r->live)});
-}
-
-/* A long wait that ran new code is likely a delay of start-up's, which will not come again. */
-static void excuse_delay(Runner *r, uint64_t step)
+static bool is_long_enough(Runner *r, uint64_t step, bool may_be_stuck)
 {
     const Run *run = &r->run;
-    const uint64_t quiet = step - MAX_OF(r->now.input_step, run->main_step);
-    const size_t known = run->cuts.count ? run->cuts.items[run->cuts.count - 1].visits : 0;
-    if (run->reached_main && quiet > SLICE_STEPS && run->visits.count > known &&
-        r->now.delay_steps < QUIET_STEPS) {
-        r->now.delay_steps += quiet;
+    const Hints *hints = r->known->hints;
+    if (step > MOST_STEPS || run->course.busy_steps > MOST_BUSY_STEPS ||
+        run->tape.count > MOST_DRAWS || is_past(run->course.blocks, hints->most_blocks) ||
+        is_past(run->course.interrupts, hints->most_interrupts)) {
+        return true;
     }
+    const bool is_starting =
+        !run->course.has_written && run->tape.count < run->first + START_UP_DRAWS;
+    /* Some firmware always sleeps with its interrupts masked, so the doubt has an end. */
+    const bool is_in_doubt =
+        may_be_stuck && (run->course.ignored_interrupts > 1 || !r->has_doubted);
+    if (step < r->until || feed_is_in_step(&r->feed)) {
+        return false;
+    }
+    r->has_doubted = true;
+    return !r->trial->is_curious || !(is_starting || is_in_doubt);
 }
 
-/* Returns false if the run is long enough. */
-static bool begin_input(Runner *r, uint32_t pc)
+/* Returns false if the run ends here. */
+static bool begin_input(Runner *r, uint32_t pc, bool may_be_stuck)
 {
-    RunState *now = &r->now;
+    Run *run = &r->run;
     const uint64_t step = live_steps(r->live);
-    excuse_delay(r, step);
-    add_cut(r);
-    now->input_step = step;
-    now->input_pc = pc;
-    r->run.lasted = step > (r->run.reached_main ? r->run.main_step + now->delay_steps + RUN_STEPS
-                                                : START_UP_STEPS);
-    return !r->run.lasted;
+    run->sound_draws = run->tape.count;
+    run->sound_step = step - 1;
+    run->course.busy_steps += MIN_OF(step - run->course.input_step, SLICE_STEPS);
+    run->course.input_step = step;
+    run->course.input_blocks = run->course.blocks;
+    run->course.input_pc = pc;
+    run->lasted = r->trial && is_long_enough(r, step, may_be_stuck);
+    return !run->lasted;
 }
 
-static SiteRecord *find_site(Runner *r, uint32_t pc, uint32_t address)
+static void add_draw(Runner *r, Draw draw)
 {
-    const uint32_t number = numbering_get(&r->site_numbers, numbering_pair(pc, address));
-    if (number == r->sites.count) {
-        ARRAY_PUSH(&r->sites, (SiteRecord){.site = {.pc = pc, .address = address}});
+    Course *course = &r->run.course;
+    draw.step = (uint32_t)course->input_step;
+    ARRAY_PUSH(&r->run.tape, draw);
+    if (draw.kind != ROW_READ) {
+        course->interrupt_step = draw.step;
+        course->interrupts++;
     }
-    SiteRecord *record = &r->sites.items[number];
-    record->stale_reads = record->era == r->era ? record->stale_reads + 1 : 0;
-    record->era = r->era;
-    return record;
-}
-
-static uint32_t invent_value(Runner *r, const SiteRecord *record, const Stream *stream)
-{
-    const ReadSite *site = &record->site;
-    if (site->exit_count) {
-        return site->exits[stream->trait % site->exit_count];
-    }
-    return record->stale_reads > STALE_READS ? polling_guess(r->live, stream->written, r->random)
-                                             : feed_invent(&r->feed, stream);
-}
-
-/* The later turns of a known polling loop take nothing from the stream, so they do not shift it. */
-static uint32_t choose_value(Runner *r, const SiteRecord *record, Stream *stream)
-{
-    const ReadSite *site = &record->site;
-    if (r->now.repeats && site->exit_count) {
-        return r->now.repeats <= site->exit_count
-                   ? site->exits[(stream->latest + r->now.repeats - 1) % site->exit_count]
-                   : polling_guess(r->live, stream->written, r->random);
-    }
-    uint32_t value;
-    if (!feed_take(stream, &value)) {
-        value = invent_value(r, record, stream);
-    }
-    feed_record(&r->feed, stream, value);
-    return value;
-}
-
-static void preempt_if_due(Runner *r)
-{
-    if (r->now.input_step - r->now.interrupt_step >= PREEMPT_STEPS) {
-        r->now.interrupt_step = r->now.input_step;
-        const uint32_t exception = interrupts_at_read(r->live, &r->feed);
-        if (exception) {
-            live_preempt(r->live, exception);
-        }
+    if (!r->trial && (r->run.tape.count >= r->pause_draws || draw.step >= r->until)) {
+        live_pause(r->live);
     }
 }
 
 static bool on_read(void *context, uint32_t pc, uint32_t address, uint32_t size, uint32_t *value)
 {
-    (void)size;
     Runner *r = context;
-    if (r->probe.active) {
-        return probe_read(&r->probe, pc, address, value);
-    }
-    RunState *now = &r->now;
-    const bool repeats = now->polled == numbering_pair(pc, address) &&
-                         live_steps(r->live) - now->input_step <= POLL_STEPS;
-    now->repeats = repeats ? now->repeats + 1 : 0;
-    now->polled = numbering_pair(pc, address);
-    if (!begin_input(r, pc)) {
+    const Course *course = &r->run.course;
+    if (!begin_input(r, pc, false)) {
         return false;
     }
-    SiteRecord *record = find_site(r, pc, address);
-    *value = choose_value(r, record, feed_stream(&r->feed, address));
-    if (now->repeats == REPEATS_BEFORE_PROBE + record->site.exit_count &&
-        record->site.probes < MOST_PROBES) {
-        now->to_probe = &record->site;
-        live_pause(r->live);
-    } else {
-        preempt_if_due(r);
+    r->run.course.ignored_interrupts = 0;
+    *value = feed_read(&r->feed, pc, address, size, live_machine(r->live)->state.cpu.r);
+    add_draw(r, (Draw){address, *value, pc, 0, ROW_READ, (uint8_t)size});
+    const uint32_t exception = interrupts_at_read(
+        r->live, &r->feed, course->input_step - course->interrupt_step >= r->preempt_steps);
+    if (exception) {
+        live_preempt(r->live, exception);
+        add_draw(r, (Draw){.value = exception, .kind = ROW_PREEMPT});
     }
     return true;
 }
@@ -175,173 +119,239 @@ static void on_write(void *context, uint32_t pc, uint32_t address, uint32_t size
 {
     (void)pc, (void)size;
     Runner *r = context;
-    if (r->probe.active) {
-        probe_write(&r->probe);
-        return;
-    }
-    r->now.polled = 0;
-    feed_stream(&r->feed, address)->written = value;
-    if (r->run.reached_main && !r->run.wrote) {
-        r->run.wrote = true;
-        r->run.write_step = live_steps(r->live);
+    Course *course = &r->run.course;
+    feed_write(&r->feed, address, value);
+    if (course->has_started && !course->has_written) {
+        course->has_written = true;
+        course->write_step = live_steps(r->live);
     }
 }
 
 static uint32_t on_idle(void *context)
 {
     Runner *r = context;
-    if (r->probe.active || r->now.ignored_interrupts++ == IGNORED_INTERRUPTS ||
-        !begin_input(r, live_register(r->live, 15))) {
+    Run *run = &r->run;
+    const uint32_t pc = live_register(r->live, REG_PC);
+    uint32_t exception = 0;
+    const bool is_trigger = firmware_trigger_at(&r->known->firmware, pc, &exception);
+    const uint32_t ignored = is_trigger ? 0 : run->course.ignored_interrupts++;
+    /* A core that takes no interrupt any more has failed an assertion, or the like. */
+    if (ignored == IGNORED_INTERRUPTS) {
+        run->sound_draws = run->course.waking_draws;
+        run->sound_step = run->course.waking_step;
+        return machine_stop(live_machine(r->live), STOP_HANG);
+    }
+    if (ignored == 0) {
+        run->course.waking_draws = run->sound_draws;
+        run->course.waking_step = run->sound_step;
+    }
+    if (!begin_input(r, pc, ignored > 0 || (!is_trigger && interrupts_are_masked(r->live)))) {
         return 0;
     }
-    r->era++;
-    r->now.polled = 0;
-    r->now.interrupt_step = r->now.input_step;
-    return interrupts_at_idle(r->live, &r->feed);
+    r->feed.era++;
+    ledger_end_episode(&r->ledger);
+    exception = is_trigger ? interrupts_at_trigger(r->live, &r->feed, exception)
+                           : interrupts_at_idle(r->live, &r->feed);
+    if (exception) {
+        add_draw(r, (Draw){.value = exception, .kind = ROW_IRQ});
+    }
+    return exception;
 }
 
-static void visit(Runner *r, uint32_t address)
+static void note_arrivals(Runner *r, const Trail *trail)
 {
-    const uint32_t block = numbering_get(&r->block_numbers, address);
-    if (block == r->visited_in.count) {
-        ARRAY_PUSH(&r->visited_in, 0);
-    }
-    if (r->visited_in.items[block] == r->run_count) {
-        return;
-    }
-    r->visited_in.items[block] = r->run_count;
-    r->era++;
-    ARRAY_PUSH(&r->run.visits, (Visit){block, (uint32_t)r->feed.drawn.count, live_steps(r->live)});
-    if (address == r->firmware.start) {
-        r->run.reached_main = true;
-        r->run.main_step = live_steps(r->live);
-    }
-}
-
-static void note_rivals(Runner *r)
-{
-    enum { SCRATCH_REGISTERS = 4, DATA_REGISTERS = 13 };
-    for (; r->now.rivals_known < r->feed.drawn.count; r->now.rivals_known++) {
-        const uint64_t reach = random_below(r->random, 2) ? SCRATCH_REGISTERS : DATA_REGISTERS;
-        r->feed.drawn.items[r->now.rivals_known].rival =
-            live_register(r->live, (uint32_t)random_below(r->random, reach));
-    }
-}
-
-static void on_edge(void *context, uint32_t from, uint32_t to)
-{
-    (void)from;
-    Runner *r = context;
-    if (r->probe.active) {
-        probe_edge(&r->probe, to);
-        return;
-    }
-    note_rivals(r);
-    const uint32_t exception = live_exception(r->live);
-    if (exception != r->now.exception) {
-        r->now.exception = exception;
-        r->now.ignored_interrupts = 0;
-        if (!exception || live_register(r->live, 14) < FIRST_EXCEPTION_RETURN) {
-            return; /* a return lands in the middle of a block */
+    const Arrivals *arrivals = &r->ledger.arrivals;
+    size_t next = arrivals->count;
+    ledger_add(&r->ledger, trail, (uint32_t)r->run.tape.count);
+    for (; next < arrivals->count; next++) {
+        const Arrival *arrival = &arrivals->items[next];
+        const bool is_edge = arrival->key == edge_key(arrival->branch, arrival->block);
+        r->feed.era += is_edge;
+        if (is_edge && r->trial->is_curious && !corpus_find(&r->known->corpus, arrival->key)) {
+            r->until = MAX_OF(r->until, arrival->step + CURIOUS_STEPS);
         }
     }
-    visit(r, to);
 }
 
-void runner_remap(Runner *r)
+static void on_edges(void *context, const Trail *trail)
 {
-    const World world = {r, on_read, on_write, on_idle, on_edge};
-    live_mark_free(r->reset);
-    live_free(r->live);
-    r->live = live_new_marked(&r->firmware, &world);
-    r->reset = live_mark(r->live);
+    Runner *r = context;
+    Course *course = &r->run.course;
+    ARRAY_EACH (edge, trail) {
+        if (edge->from == EDGE_FROM_EXCEPTION) {
+            course->ignored_interrupts = 0;
+        }
+        if (edge->to == r->known->firmware.start && !course->has_started) {
+            course->has_started = true;
+            course->start_step = edge->steps;
+        }
+    }
+    course->blocks += trail->count;
+    course->last_branch = trail->items[trail->count - 1].from;
+    if (r->trial) {
+        note_arrivals(r, trail);
+    }
 }
 
-Runner *runner_new(const Firmware *firmware, const MemoryMap *map, Random *random)
+static void push_mark(Runner *r)
+{
+    ARRAY_PUSH(&r->marks, (Mark){live_mark(r->live), r->run.course, r->run.tape.count,
+                                 r->feed.log.count, live_steps(r->live)});
+}
+
+static const Mark *last_mark(const Runner *r)
+{
+    return &r->marks.items[r->marks.count - 1];
+}
+
+static void rewind_to_mark(Runner *r)
+{
+    const Mark *mark = last_mark(r);
+    live_rewind(r->live, mark->live);
+    feed_rewind(&r->feed, mark->feed_log);
+    r->run.course = mark->course;
+    r->run.tape.count = r->run.first = mark->draws;
+}
+
+Runner *runner_new(const Knowledge *known)
 {
     Runner *r = alloc_zeroed(1, sizeof *r);
-    r->firmware = *firmware;
-    r->firmware.map = map;
-    r->random = random;
-    runner_remap(r);
+    r->known = known;
+    r->feed = (Feed){.models = &known->models, .hints = known->hints};
+    r->live = live_new_marked(&known->firmware, &(World){r, on_read, on_write, on_idle, on_edges});
+    r->tracer = tracer_new(live_machine(r->live));
+    r->run.arrivals = &r->ledger.arrivals;
+    r->run.course.has_started = live_register(r->live, REG_PC) == known->firmware.start;
+    push_mark(r);
     return r;
 }
 
 void runner_free(Runner *r)
 {
-    live_mark_free(r->reset);
+    if (!r) {
+        return;
+    }
+    ARRAY_EACH (mark, &r->marks) {
+        live_mark_free(mark->live);
+    }
+    tracer_free(r->tracer);
     live_free(r->live);
     feed_free(&r->feed);
-    numbering_free(&r->site_numbers);
-    numbering_free(&r->block_numbers);
-    numbering_free(&r->hangs);
-    ARRAY_FREE(&r->sites);
-    ARRAY_FREE(&r->visited_in);
+    ARRAY_FREE(&r->marks);
+    ARRAY_FREE(&r->hangs);
+    ARRAY_FREE(&r->quiet_places);
+    ARRAY_FREE(&r->ledger.arrivals);
+    ARRAY_FREE(&r->run.tape);
     free(r);
+}
+
+size_t runner_seek(Runner *r, const Tape *tape, size_t draws)
+{
+    draws = tape_cut_at(tape, MIN_OF(draws, tape->count), 0);
+    const size_t common = tape_common(tape_whole(&r->run.tape), tape_clip(tape, 0, draws));
+    while (r->marks.count > 1 && tape_cut_at(tape, last_mark(r)->draws, 0) > common) {
+        live_mark_free(r->marks.items[--r->marks.count].live);
+    }
+    while (r->marks.count > 1 && tape_cut_at(tape, last_mark(r)->draws, 0) != last_mark(r)->draws) {
+        live_mark_free(r->marks.items[--r->marks.count].live);
+    }
+    rewind_to_mark(r);
+    r->trial = NULL;
+    r->pause_draws = draws;
+    r->preempt_steps = UINT64_MAX;
+    feed_begin(&r->feed, (Supply){.script = tape_clip(tape, r->run.tape.count, SIZE_MAX),
+                                  .random = &(Random){0}});
+    for (Stop stop = STOP_NONE; r->run.tape.count < draws && !stop;) {
+        r->until = live_steps(r->live) + MARK_STEPS;
+        stop = live_run(r->live, MOST_STEPS + QUIET_STEPS);
+        push_mark(r);
+    }
+    return r->run.tape.count;
 }
 
 /* Telling a hang from a long delay takes long, so the places of each hang are remembered. */
 static bool hangs(Runner *r)
 {
-    const uint64_t quiet = live_steps(r->live) - r->now.input_step;
-    const uint64_t place = numbering_pair(r->now.input_pc, live_register(r->live, 15));
-    if (quiet > QUIET_STEPS) {
-        numbering_get(&r->hangs, place);
+    const Course *course = &r->run.course;
+    const uint64_t quiet = live_steps(r->live) - course->input_step;
+    const uint64_t place = numbering_pair(course->input_pc, live_register(r->live, REG_PC));
+    const uint64_t limit = r->known->hints->most_quiet_blocks;
+    if (limit ? course->blocks - course->input_blocks > limit : quiet > QUIET_STEPS) {
+        /* The first half may be a delay that leads there. */
+        for (size_t i = r->quiet_places.count / 2; i < r->quiet_places.count; i++) {
+            ARRAY_PUSH(&r->hangs, r->quiet_places.items[i]);
+        }
+        return true;
     }
-    return quiet > SLICE_STEPS && numbering_has(&r->hangs, place);
+    r->quiet_places.count = quiet > SLICE_STEPS ? r->quiet_places.count : 0;
+    ARRAY_PUSH(&r->quiet_places, place);
+    return quiet > SLICE_STEPS && numbering_has(&r->known->hangs, place);
 }
 
 static Stop run_to_end(Runner *r)
 {
-    for (;;) {
-        const Stop stop = live_run(r->live, SLICE_STEPS);
-        if (stop != STOP_NONE) {
-            return stop;
-        }
-        if (r->now.to_probe) {
-            const Case *rows = live_case(r->live);
-            polling_learn(&r->probe, r->live, r->now.to_probe, rows->items[rows->count - 1].value,
-                          feed_stream(&r->feed, r->now.to_probe->address)->written);
-            r->now.to_probe = NULL;
-            r->now.repeats = 0;
-        } else if (hangs(r)) {
-            return STOP_HANG;
-        }
+    Stop stop = STOP_NONE;
+    r->quiet_places.count = 0;
+    Machine *m = live_machine(r->live);
+    m->observer = r->trial->observer;
+    m->observer_context = r->trial->observer_context;
+    if (r->trial->formula) {
+        tracer_begin(r->tracer, r->trial->formula);
+        stop = live_run_traced(r->live, TRACED_STEPS, r->tracer);
+        formula_find_uses(r->trial->formula);
     }
+    r->run.traced_until = live_steps(r->live);
+    while (!stop) {
+        stop = live_run(r->live, SLICE_STEPS);
+        stop = !stop && hangs(r) ? STOP_HANG : stop;
+    }
+    m->observer = NULL;
+    return stop;
 }
 
-static void cut_before_last_input(Run *run)
+const Run *runner_try(Runner *r, const Trial *trial)
 {
-    const Cut last = run->cuts.count ? run->cuts.items[run->cuts.count - 1] : (Cut){0};
-    run->rows.count = last.rows;
-    run->visits.count = last.visits;
-    run->reached_main &= run->main_step < last.step;
-    run->wrote &= run->write_step < last.step;
-}
-
-Run runner_run(Runner *r, const Input *input, bool plain)
-{
-    live_rewind(r->live, r->reset);
-    feed_begin(&r->feed, input, plain, r->random);
-    r->run_count++;
-    r->now = (RunState){0};
-    r->run = (Run){0};
-    visit(r, live_register(r->live, 15));
-
     Run *run = &r->run;
+    rewind_to_mark(r);
+    feed_begin(&r->feed, trial->supply);
+    ledger_begin(&r->ledger);
+    r->trial = trial;
+    r->until = last_mark(r)->step + trial->steps;
+    r->preempt_steps = (uint64_t)PREEMPT_STEPS
+                       << (trial->supply.is_plain ? 0 : random_below(trial->supply.random, 4));
+    run->sound_draws = run->sound_step = run->course.waking_draws = run->course.waking_step = 0;
+    run->lasted = r->has_doubted = false;
+
+    if (live_steps(r->live) == 0) {
+        Edge reset = {EDGE_FROM_EXCEPTION, live_register(r->live, REG_PC), 0};
+        note_arrivals(r, &(Trail){&reset, 1, 1});
+    }
     run->stop = run_to_end(r);
-    run->pc = live_register(r->live, 15);
+    run->steps = live_steps(r->live) - last_mark(r)->step;
+    run->pc = live_register(r->live, REG_PC);
     run->fault_address = live_fault_address(r->live);
-    ARRAY_EACH (draw, &r->feed.drawn) {
-        ARRAY_PUSH(&run->input, *draw);
-    }
-    ARRAY_EACH (row, live_case(r->live)) {
-        ARRAY_PUSH(&run->rows, *row);
-    }
+    run->was_entering = live_machine(r->live)->phase == PHASE_ENTRY;
+    run->could_be_interrupted = live_next_enabled(r->live, 0) && !interrupts_are_masked(r->live);
     if (stop_is_end(run->stop)) {
-        add_cut(r);
-    } else {
-        cut_before_last_input(run);
+        run->sound_draws = run->tape.count;
+        run->sound_step = live_steps(r->live);
     }
-    return *run;
+    return run;
+}
+
+uint32_t runner_count(const Runner *r, const Arrival *edge)
+{
+    return ledger_total(&r->ledger, edge->branch, edge->block);
+}
+
+const Memory *runner_memory(Runner *r)
+{
+    return &live_machine(r->live)->memory;
+}
+
+Keys runner_take_hangs(Runner *r)
+{
+    const Keys taken = r->hangs;
+    r->hangs = (Keys){0};
+    return taken;
 }

@@ -1,53 +1,72 @@
-/* host/explore/runner.h: runs the firmware from reset on one input, playing the outside world.
- * It remembers from run to run what it has learned about loops. */
+/* host/explore/runner.h: plays the outside world. It goes to a point of a known input, and then
+ * tries many ways on from a snapshot there. One thread uses one Runner. */
 #pragma once
-#include "host/explore/input.h"
-#include "sim/input/case.h"
-#include "sim/machine.h"
+#include "host/explore/knowledge.h"
 
-/* A run's first arrival at a block. Blocks are numbered from 0, the same in all runs. */
 typedef struct {
-    uint32_t block;
-    uint32_t draws; /* made by then */
-    uint64_t step;
-} Visit;
+    Supply supply;
+    /* It ends at the first request for input after so many steps, unless it is still following its
+     * script or, with `is_curious`, has just found something. */
+    uint64_t steps;
+    bool is_curious;
+    Formula *formula;   /* to fill; or NULL */
+    Observer *observer; /* or NULL */
+    void *observer_context;
+} Trial;
 
-/* A place at which a case can end: where the firmware asks for input, or stops by itself. */
+/* How far a run has come. */
 typedef struct {
-    uint32_t rows, visits; /* made by then */
-    uint64_t step;
-} Cut;
-
-/* Of a run that crashed or hung, the rows, visits and cuts describe only the part before its last
- * input, which is a valid case. */
-typedef struct {
-    Input input;
-    Case rows;
-    ARRAY(Visit) visits;
-    ARRAY(Cut) cuts;
-    uint64_t main_step;  /* of the arrival at the start: main, or else reset */
+    uint64_t start_step; /* of the arrival at main, or else reset */
     uint64_t write_step; /* of the first MMIO write from then on */
-    bool reached_main, wrote;
+    bool has_started, has_written;
+    uint64_t input_step, interrupt_step, busy_steps;
+    uint32_t input_pc;
+    uint32_t ignored_interrupts;
+    size_t waking_draws; /* the sound part before those */
+    uint64_t waking_step;
+    uint32_t last_branch;
+    uint64_t blocks, input_blocks, interrupts;
+} Course;
+
+typedef struct {
+    Tape tape;                /* from reset */
+    size_t first;             /* the draws before the snapshot */
+    const Arrivals *arrivals; /* after it; one may come again */
+    Course course;
+    uint64_t steps; /* after the snapshot */
+    uint64_t traced_until;
+
+    /* The part that is a case: all, or what came before the last input of a crash or a hang. */
+    size_t sound_draws;
+    uint64_t sound_step;
+
     bool lasted; /* it would have gone on */
-
-    Stop stop; /* STOP_HANG if it went on without asking for input */
+    Stop stop;   /* STOP_HANG if it went on without asking for input */
     uint32_t pc, fault_address;
+    bool was_entering; /* an exception */
+    bool could_be_interrupted;
 } Run;
-
-void run_free(Run *run);
 
 static inline bool run_is_usable(const Run *run)
 {
-    return run->reached_main && run->wrote;
+    return run->course.has_written && run->course.write_step <= run->sound_step;
 }
 
 typedef struct Runner Runner;
 
-/* `map` stands in for the firmware's own. The arguments must outlive the runner. */
-Runner *runner_new(const Firmware *firmware, const MemoryMap *map, Random *random);
-void runner_free(Runner *runner);
-/* To be called when the map has changed. */
-void runner_remap(Runner *runner);
+/* The knowledge must outlive it, and keep its map. */
+Runner *runner_new(const Knowledge *known);
+void runner_free(Runner *runner); /* accepts NULL */
 
-/* In a plain run, registers with no input left read as they were written. The caller frees it. */
-Run runner_run(Runner *runner, const Input *input, bool plain);
+/* Takes the snapshot after about so many draws of a tape that a run has made. Returns how many. */
+size_t runner_seek(Runner *runner, const Tape *tape, size_t draws);
+/* Valid until the next call. */
+const Run *runner_try(Runner *runner, const Trial *trial);
+/* How often the last run took this edge after the snapshot. */
+uint32_t runner_count(const Runner *runner, const Arrival *edge);
+/* As the last run left it. */
+const Memory *runner_memory(Runner *runner);
+
+/* The places of the hangs since the last call, for Knowledge.hangs. The caller frees them. */
+typedef ARRAY(uint64_t) Keys;
+Keys runner_take_hangs(Runner *runner);

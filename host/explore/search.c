@@ -2,12 +2,13 @@
 
 #include <omp.h>
 #include <signal.h>
-#include <stdio.h>
-#include <unistd.h>
 
-#include "report/units.h"
+#include "host/explore/rom.h"
+#include "host/explore/round.h"
+#include "host/explore/saved.h"
+#include "host/explore/status.h"
 
-enum { FIRST_FRESH_RUNS = 16, FRESH_ONE_IN = 16, MOST_ENDINGS = 256 };
+static const double saving_period = 20;
 
 static volatile sig_atomic_t interrupted;
 
@@ -17,114 +18,148 @@ static void on_interrupt(int number)
     interrupted = 1;
 }
 
-static void count_ending(Search *search, const Run *run)
+void search_init(Search *search, const ExploreSettings *settings)
 {
-    ARRAY_EACH (ending, &search->endings) {
-        if (ending->stop == run->stop && ending->pc == run->pc && ending->lasted == run->lasted) {
-            ending->count++;
-            for (; ending > search->endings.items && ending[-1].count < ending->count; ending--) {
-                const Ending rarer = ending[-1];
-                ending[-1] = *ending;
-                *ending = rarer;
-            }
-            return;
+    *search = (Search){.settings = settings,
+                       .known = {.firmware = *explored_firmware(settings),
+                                 .hints = config_hints(settings->plan->config),
+                                 .captures = &settings->captures}};
+    search->known.firmware.map = &search->known.map;
+    search_remap(search);
+}
+
+static void free_images(Search *search)
+{
+    ARRAY_EACH (image, &search->images) {
+        rom_free(image);
+    }
+    ARRAY_FREE(&search->images);
+}
+
+void search_remap(Search *search)
+{
+    widen_map(&search->known.map, explored_firmware(search->settings), &search->additions);
+    free_images(search);
+    ARRAY_EACH (flavor, &search->settings->plan->flavors) {
+        ARRAY_PUSH(&search->images, rom_add(flavor->firmware.image, &search->additions));
+    }
+    search->known.firmware.image = search->images.items;
+    search->maps++;
+}
+
+void search_forget_runs(Search *search)
+{
+    corpus_free(&search->known.corpus);
+    numbering_free(&search->known.hangs);
+}
+
+static void free_tapes(Tapes *tapes)
+{
+    ARRAY_EACH (tape, tapes) {
+        ARRAY_FREE(tape);
+    }
+    ARRAY_FREE(tapes);
+}
+
+static int compare_tapes(const void *left, const void *right)
+{
+    const Tape *a = left, *b = right;
+    const size_t at = tape_common(tape_whole(a), tape_whole(b));
+    if (at == a->count || at == b->count) {
+        return (a->count > b->count) - (a->count < b->count);
+    }
+    const Draw *x = &a->items[at], *y = &b->items[at];
+    if (x->kind != y->kind) {
+        return x->kind - y->kind;
+    }
+    return numbering_pair(x->address, x->value) < numbering_pair(y->address, y->value) ? -1 : 1;
+}
+
+static bool save(Search *search, Rounds *rounds, Error *err)
+{
+    free_tapes(&search->tapes);
+    ARRAY_EACH (entry, &search->known.corpus.entries) {
+        if ((*entry)->is_usable) {
+            ARRAY_PUSH(&search->tapes, (Tape){0});
+            tape_set(&search->tapes.items[search->tapes.count - 1], tape_whole(&(*entry)->tape));
         }
     }
-    if (search->endings.count < MOST_ENDINGS) {
-        ARRAY_PUSH(&search->endings,
-                   (Ending){run->stop, run->pc, run->fault_address, run->lasted, 1});
+    rounds->replayed = search->tapes.count;
+    endings_sort(&search->endings);
+    if (search->tapes.count == 0) {
+        return true;
     }
+    qsort(search->tapes.items, search->tapes.count, sizeof(Tape), compare_tapes);
+    return saved_write(search, err);
 }
 
-/* Leaves the input empty for a fresh start. */
-static void next_input(Input *input, const Search *search, Random *random)
+static bool is_done(const Search *search, const Rounds *rounds, double seconds)
 {
-    input->count = 0;
-    if (search->runs < FIRST_FRESH_RUNS || search->corpus.entries.count == 0 ||
-        random_below(random, FRESH_ONE_IN) == 0) {
-        return;
-    }
-    const Pick parent = corpus_pick(&search->corpus, random);
-    ARRAY_EACH (draw, &parent.run->input) {
-        ARRAY_PUSH(input, *draw);
-    }
-    input_mutate(input, parent.focus, &corpus_pick(&search->corpus, random).run->input, random);
+    const ExploreSettings *settings = search->settings;
+    /* Firmware that takes no input has only one run. */
+    return !rounds_are_replaying(rounds) && rounds->has_plain_run &&
+           (interrupted || (!search->has_input && search->runs) ||
+            (settings->runs ? search->runs >= settings->runs : seconds >= settings->seconds));
 }
 
-/* Starts again whenever the map had to grow. */
-static Run run_widening(Search *search, const Firmware *firmware, Runner *runner,
-                        const Input *input)
+static bool run_rounds(Search *search, Error *err)
 {
-    const Origin origin = search->runs == 0 ? ORIGIN_PLAIN
-                          : input->count    ? ORIGIN_VARIED
-                                            : ORIGIN_FRESH;
-    for (;;) {
-        Run run = runner_run(runner, input, origin == ORIGIN_PLAIN);
-        if (!widen_after(&search->additions, &search->sightings, &search->map, firmware, &run,
-                         origin)) {
-            return run;
+    const uint64_t runs = search->settings->runs;
+    Rounds rounds;
+    rounds_init(&rounds, search);
+    Status status = status_begin(search);
+    const double began = omp_get_wtime(), earlier = search->seconds;
+    bool is_saved = true;
+    for (double seconds = 0, saved_at = 0; is_saved && !is_done(search, &rounds, seconds);) {
+        rounds_run_one(&rounds, runs ? runs - search->runs : UINT64_MAX);
+        seconds = omp_get_wtime() - began;
+        search->seconds = earlier + seconds;
+        if (rounds.has_plain_run) {
+            status_update(&status);
         }
-        run_free(&run);
-        widen_map(&search->map, firmware->map, &search->additions);
-        runner_remap(runner);
+        if (seconds - saved_at >= saving_period && rounds.has_plain_run &&
+            !rounds_are_replaying(&rounds)) {
+            is_saved = save(search, &rounds, err);
+            saved_at = seconds;
+        }
     }
+    status_end(&status);
+    is_saved = is_saved && save(search, &rounds, err);
+    rounds_free(&rounds);
+    return is_saved;
 }
 
-static void show(const Search *search, double seconds, bool on_terminal, bool is_last)
+bool search_run(Search *search, Error *err)
 {
-    fprintf(stderr, "%s%s runs in %.1f s, %s blocks reached%s", on_terminal ? "\r\033[K" : "",
-            units_whole(search->runs).text, seconds, units_whole(search->corpus.block_count).text,
-            on_terminal && !is_last ? "" : "\n");
-}
-
-Search search_run(const Firmware *firmware, const ExploreSettings *settings)
-{
-    Search search = {0};
-    Random random = {settings->seed};
-    Input input = {0};
-    widen_map(&search.map, firmware->map, &search.additions);
-    Runner *runner = runner_new(firmware, &search.map, &random);
-    const bool on_terminal = isatty(STDERR_FILENO);
-    const double began = omp_get_wtime();
-    double shown = 0;
+    if (search->settings->runs && search->runs >= search->settings->runs) {
+        return true;
+    }
     /* The first Ctrl-C ends the search early, and keeps what it has found. */
     const struct sigaction once = {.sa_handler = on_interrupt, .sa_flags = (int)SA_RESETHAND};
     struct sigaction before;
     interrupted = 0;
     sigaction(SIGINT, &once, &before);
-    for (bool done = false; !done;) {
-        next_input(&input, &search, &random);
-        const Run run = run_widening(&search, firmware, runner, &input);
-        /* Firmware that takes no input has only this run. */
-        const bool is_only_run = run.input.count == 0;
-        search.runs++;
-        search.reached_main |= run.reached_main;
-        search.takes_no_input = is_only_run;
-        count_ending(&search, &run);
-        corpus_offer(&search.corpus, run);
-
-        const double seconds = omp_get_wtime() - began;
-        done = is_only_run || interrupted ||
-               (settings->runs ? search.runs == settings->runs : seconds >= settings->seconds);
-        if (done || seconds - shown >= (on_terminal ? 0.1 : 30)) {
-            show(&search, seconds, on_terminal, done);
-            shown = seconds;
-        }
-    }
+    const bool ran = run_rounds(search, err);
     sigaction(SIGINT, &before, NULL);
     if (interrupted) {
-        error_warn("interrupted: keeping the cases found so far");
+        error_warn(
+            "interrupted: keeping the cases found so far; the same command goes on from here");
     }
-    runner_free(runner);
-    ARRAY_FREE(&input);
-    return search;
+    return ran;
 }
 
 void search_free(Search *search)
 {
-    corpus_free(&search->corpus);
+    Knowledge *known = &search->known;
+    search_forget_runs(search);
+    models_free(&known->models);
+    numbering_free(&known->goals);
+    ARRAY_FREE(&known->goal_tries);
+    ARRAY_FREE(&known->map);
     ARRAY_FREE(&search->additions);
     ARRAY_FREE(&search->sightings);
-    ARRAY_FREE(&search->map);
-    ARRAY_FREE(&search->endings);
+    ARRAY_FREE(&search->milestones);
+    endings_free(&search->endings);
+    free_tapes(&search->tapes);
+    free_images(search);
 }

@@ -1,28 +1,41 @@
-/* host/explore/search.h: the loop that varies inputs and keeps the runs that reach more code. */
+/* host/explore/search.h: the rounds of tasks that vary inputs and keep those that reach more code.
+ */
 #pragma once
-#include "host/explore/corpus.h"
 #include "host/explore/explore.h"
-#include "host/explore/widen.h"
+#include "host/explore/task.h"
+#include "sim/thumb/listing.h"
 
-/* A way in which runs ended, and how many did. */
+/* The search when it had just reached more. */
 typedef struct {
-    Stop stop;
-    uint32_t pc, fault_address;
-    bool lasted;
-    uint64_t count;
-} Ending;
-
-typedef struct {
-    Corpus corpus;
-    Additions additions;
-    Sightings sightings;
-    MemoryMap map;         /* with the additions */
-    ARRAY(Ending) endings; /* the commonest first */
     uint64_t runs;
-    bool reached_main;
-    bool takes_no_input;
+    double seconds;
+    uint64_t blocks;
+} Milestone;
+
+typedef ARRAY(Tape) Tapes;
+
+/* Must not be moved. */
+typedef struct {
+    const ExploreSettings *settings;
+    Knowledge known;
+    Additions additions;
+    ARRAY(Image) images; /* by flavor, with the additions' ROM */
+    size_t maps;         /* made so far */
+    Sightings sightings;
+    Endings endings;
+    ARRAY(Milestone) milestones;
+    uint64_t runs;
+    double seconds;
+    bool has_started, has_input;
+    /* The usable inputs in the order of their rows: an earlier search's, until this one has run. */
+    Tapes tapes;
 } Search;
 
-/* Shows its progress on stderr. */
-Search search_run(const Firmware *firmware, const ExploreSettings *settings);
+void search_init(Search *search, const ExploreSettings *settings);
+/* After a change of the additions. */
+void search_remap(Search *search);
+/* Drops the corpus and the hangs, which hold only for the map that they were found on. */
+void search_forget_runs(Search *search);
+/* Shows its progress on stderr, and saves itself now and then. */
+bool search_run(Search *search, Error *err);
 void search_free(Search *search);

@@ -1,15 +1,11 @@
-/* host/explore/select.h: picks the few runs that reach the most blocks, and cuts them to length. */
+/* host/explore/select.h: the few cases that run every block that the search reached. */
 #pragma once
-#include "host/explore/corpus.h"
+#include "host/explore/search.h"
 
 typedef struct {
-    Case rows;
-    uint64_t steps; /* from main on */
-    size_t new_blocks, interrupts;
-} Selected;
+    Tapes cases;    /* best first */
+    size_t dropped; /* inputs with blocks of their own that another flavor does not replay */
+} Selection;
 
-typedef ARRAY(Selected) Selection;
-
-/* Best first, with their steps still to be counted; empty if no run is usable. */
-Selection select_cases(const Corpus *corpus);
+Selection select_cases(Search *search);
 void selection_free(Selection *selection);

@@ -3,15 +3,20 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "sim/input/layout.h"
+#include "sim/thumb/trail.h"
+
+#define ADDED_RAM_NAME "ram_added_"
+
 enum { MOST_ADDITIONS = 128, FIELD_REACH = 256 /* from a constant pointer to a field behind it */ };
 
-static bool is_named_in(const Image *image, uint32_t address)
+static bool is_named_in(const Image *image, uint32_t address, uint32_t reach)
 {
     ARRAY_EACH (segment, &image->segments) {
         for (uint64_t at = -segment->address % 4; at + 4 <= segment->size; at += 4) {
             uint32_t word;
             memcpy(&word, segment->bytes + at, sizeof word);
-            if (address - word < FIELD_REACH && word != image->initial_sp) {
+            if (address - word < reach && word != image->initial_sp) {
                 return true;
             }
         }
@@ -19,21 +24,11 @@ static bool is_named_in(const Image *image, uint32_t address)
     return false;
 }
 
-static bool has_interrupts(const Input *input)
-{
-    ARRAY_EACH (draw, input) {
-        if (draw->stream == STREAM_IRQ || draw->stream == STREAM_PREEMPT) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool came_as_input(const Input *input, uint32_t address)
+static bool came_as_input(const Tape *tape, uint32_t address)
 {
     enum { RECENT_DRAWS = 16 };
-    for (size_t i = input->count - MIN_OF(input->count, RECENT_DRAWS); i < input->count; i++) {
-        if (address - input->items[i].value < FIELD_REACH) {
+    for (size_t i = tape->count - MIN_OF(tape->count, RECENT_DRAWS); i < tape->count; i++) {
+        if (address - tape->items[i].value < FIELD_REACH) {
             return true;
         }
     }
@@ -60,49 +55,188 @@ static bool is_near_memory(const MemoryMap *map, uint32_t address)
 }
 
 /* An address that stays the same whatever the input is no wild pointer. */
-static bool keeps_coming(Sightings *sightings, const Run *run, Origin origin)
+static bool keeps_coming(Sightings *sightings, const Miss *miss)
 {
-    enum { VARIED_WEIGHT = 1, FRESH_WEIGHT = 32, ENOUGH = 4 * FRESH_WEIGHT };
+    enum { VARIED_WEIGHT = 3, FRESH_WEIGHT = 8, ENOUGH = 4 * FRESH_WEIGHT };
+    const Addition *access = &miss->addition;
     size_t at = 0;
-    while (at < sightings->count && sightings->items[at].pc != run->pc) {
+    while (at < sightings->count && sightings->items[at].pc != access->pc) {
         at++;
     }
     if (at == sightings->count) {
-        ARRAY_PUSH(sightings, (Sighting){.pc = run->pc});
+        ARRAY_PUSH(sightings, (Sighting){.pc = access->pc});
     }
     Sighting *sighting = &sightings->items[at];
-    if (sighting->address != run->fault_address) {
-        *sighting = (Sighting){run->pc, run->fault_address, 0};
+    if (sighting->address != access->address) {
+        *sighting = (Sighting){access->pc, access->address, 0};
     }
-    sighting->weight += origin == ORIGIN_VARIED ? VARIED_WEIGHT : FRESH_WEIGHT;
+    sighting->weight += miss->origin == ORIGIN_VARIED ? VARIED_WEIGHT : FRESH_WEIGHT;
     return sighting->weight >= ENOUGH;
 }
 
-bool widen_after(Additions *additions, Sightings *sightings, const MemoryMap *map,
-                 const Firmware *firmware, const Run *run, Origin origin)
+static AdditionKind kind_for(const Run *run)
 {
-    const uint32_t address = run->fault_address;
-    if ((run->stop != STOP_BAD_READ && run->stop != STOP_BAD_WRITE) || map_find(map, address) ||
-        address - MAP_PRIVATE_BASE < MAP_PRIVATE_SIZE || is_near_null(address) ||
-        came_as_input(&run->input, address) || additions->count == MOST_ADDITIONS) {
-        return false;
+    if (run->stop == STOP_BAD_FETCH) {
+        return ADDED_ROM;
     }
-    /* Start-up on plain values has had no input that could have bent a pointer. */
-    const bool is_start_up = origin == ORIGIN_PLAIN && !has_interrupts(&run->input);
-    if (!is_start_up &&
-        (is_near_memory(firmware->map, address) ||
-         !(keeps_coming(sightings, run, origin) || is_named_in(firmware->image, address)))) {
-        return false;
+    if (run->fault_address - MAP_BIT_BAND.base < MAP_BIT_BAND.size) {
+        return ADDED_BIT_BAND;
+    }
+    if (run->was_entering && run->stop == STOP_BAD_READ && run->fault_address < MAP_PAGE) {
+        return ADDED_BOOT_ALIAS;
     }
     /* What is read before it is written comes from outside. */
-    const bool is_input = run->stop == STOP_BAD_READ;
-    Region region = {.base = address & ~(MAP_PAGE - 1U),
-                     .size = MAP_PAGE,
-                     .kind = is_input ? REGION_MMIO : REGION_RAM};
-    snprintf(region.name, sizeof region.name, "%s_added_%08x", is_input ? "mmio" : "ram",
-             (uint32_t)region.base);
-    ARRAY_PUSH(additions, (Addition){region, run->pc, address});
+    return run->stop == STOP_BAD_READ ? ADDED_MMIO : ADDED_RAM;
+}
+
+void widen_note(Misses *misses, const Run *run, Origin origin)
+{
+    const uint32_t address = run->fault_address;
+    const AdditionKind kind = kind_for(run);
+    const uint32_t pc = kind == ADDED_ROM ? run->course.last_branch : run->pc;
+    const bool is_miss = kind == ADDED_ROM
+                             ? address < LAYOUT_SRAM && pc != EDGE_FROM_EXCEPTION
+                             : run->stop == STOP_BAD_READ || run->stop == STOP_BAD_WRITE;
+    if (!is_miss || address - MAP_PRIVATE_BASE < MAP_PRIVATE_SIZE ||
+        (kind != ADDED_BOOT_ALIAS &&
+         (is_near_null(address) || came_as_input(&run->tape, address | (kind == ADDED_ROM))))) {
+        return;
+    }
+    ARRAY_EACH (miss, misses) {
+        if (miss->addition.pc == pc && miss->addition.address == address) {
+            return;
+        }
+    }
+    /* Start-up on plain values has had no input that could have bent a pointer. */
+    const bool is_start_up =
+        origin == ORIGIN_PLAIN && (!run->course.interrupts || kind == ADDED_BOOT_ALIAS);
+    ARRAY_PUSH(misses, (Miss){{kind, pc, address}, origin, is_start_up, false});
+}
+
+static bool is_added_ram(const Region *region)
+{
+    return region && strncmp(region->name, ADDED_RAM_NAME, strlen(ADDED_RAM_NAME)) == 0;
+}
+
+void widen_look_out(Machine *m, AccessKind kind, uint32_t offset, uint32_t size)
+{
+    (void)size;
+    Lookout *lookout = m->observer_context;
+    const uint32_t address = memory_address(&m->memory, offset);
+    if ((kind != ACCESS_LOAD && kind != ACCESS_STORE) ||
+        !is_added_ram(map_find(lookout->map, address))) {
+        return;
+    }
+    if (numbering_add(&lookout->words, address / 4)) {
+        ARRAY_PUSH(&lookout->loads, 0);
+    }
+    uint32_t *loads = &lookout->loads.items[numbering_get(&lookout->words, address / 4)];
+    *loads = kind == ACCESS_LOAD ? *loads + 1 : 0;
+    if (*loads > 1) {
+        lookout->read = (Addition){ADDED_MMIO, m->pc, address};
+        lookout->step = m->state.steps;
+    }
+}
+
+void widen_note_lookout(Misses *misses, const Run *run, Lookout *lookout)
+{
+    enum { LONGEST_TURN = 20000 };
+    const bool is_stuck = run->stop == STOP_HANG || (run->stop == STOP_NO_IRQ_ROW && !run->lasted);
+    if (is_stuck && !run->course.interrupts && lookout->step &&
+        lookout->step + LONGEST_TURN > run->steps) {
+        ARRAY_PUSH(misses, (Miss){lookout->read, ORIGIN_PLAIN, true, true});
+    }
+    numbering_free(&lookout->words);
+    ARRAY_FREE(&lookout->loads);
+}
+
+static bool is_free(const MemoryMap *map, Region wanted)
+{
+    ARRAY_EACH (region, map) {
+        if (region->base < wanted.base + wanted.size && wanted.base < region->base + region->size) {
+            return false;
+        }
+    }
     return true;
+}
+
+static bool can_add(const MemoryMap *map, const Addition *addition, const Image *image)
+{
+    const Region region = widen_region(addition, image);
+    if (!map_is_view(region.kind)) {
+        return is_free(map, region);
+    }
+    const uint64_t into = addition->address - region.base;
+    const Region *shown =
+        map_find(map, region.source + (region.kind == REGION_BIT_BAND ? into / 32 : into));
+    return is_free(map, region) && shown && map_is_memory(shown->kind) &&
+           region.source % MAP_PAGE == 0;
+}
+
+/* A null pointer's callback, or a word of data, can lead to the same place every time: so for a
+ * call, the image must hold the very pointer. */
+static bool is_credible(Sightings *sightings, const Firmware *firmware, const Miss *miss)
+{
+    const uint32_t address = miss->addition.address;
+    if (miss->addition.kind == ADDED_ROM) {
+        return !is_near_memory(firmware->map, address) &&
+               (miss->is_start_up || is_named_in(firmware->image, address | 1, 1));
+    }
+    return miss->is_start_up ||
+           (!is_near_memory(firmware->map, address) &&
+            (keeps_coming(sightings, miss) || is_named_in(firmware->image, address, FIELD_REACH)));
+}
+
+Widening widen_after(Additions *additions, Sightings *sightings, const MemoryMap *map,
+                     const Firmware *firmware, const Miss *miss)
+{
+    ARRAY_EACH (addition, additions) {
+        if (addition->kind == ADDED_RAM && miss->is_polled &&
+            addition->address / MAP_PAGE == miss->addition.address / MAP_PAGE) {
+            *addition = miss->addition;
+            return WIDENED_AND_CHANGED;
+        }
+    }
+    if (!can_add(map, &miss->addition, firmware->image) || additions->count == MOST_ADDITIONS ||
+        !is_credible(sightings, firmware, miss)) {
+        return NOT_WIDENED;
+    }
+    ARRAY_PUSH(additions, miss->addition);
+    return WIDENED;
+}
+
+Region widen_region(const Addition *addition, const Image *image)
+{
+    if (addition->kind == ADDED_BIT_BAND) {
+        return MAP_BIT_BAND;
+    }
+    if (addition->kind == ADDED_BOOT_ALIAS) {
+        return (Region){"boot_alias", 0, MAP_PAGE, REGION_ALIAS, false, image->vector_table};
+    }
+    const bool is_input = addition->kind == ADDED_MMIO, is_rom = addition->kind == ADDED_ROM;
+    Region region = {.base = addition->address & ~(MAP_PAGE - 1U),
+                     .size = MAP_PAGE,
+                     .kind = is_input ? REGION_MMIO
+                             : is_rom ? REGION_FLASH
+                                      : REGION_RAM,
+                     .executable = is_rom};
+    snprintf(region.name, sizeof region.name, "%s%08x",
+             is_input ? "mmio_added_"
+             : is_rom ? "rom_added_"
+                      : ADDED_RAM_NAME,
+             (uint32_t)region.base);
+    return region;
+}
+
+void widen_forget_mapped(Additions *additions, const Firmware *firmware)
+{
+    size_t kept = 0;
+    ARRAY_EACH (addition, additions) {
+        if (can_add(firmware->map, addition, firmware->image)) {
+            additions->items[kept++] = *addition;
+        }
+    }
+    additions->count = kept;
 }
 
 static int compare_bases(const void *left, const void *right)
@@ -111,14 +245,14 @@ static int compare_bases(const void *left, const void *right)
     return (a->base > b->base) - (a->base < b->base);
 }
 
-void widen_map(MemoryMap *map, const MemoryMap *base, const Additions *additions)
+void widen_map(MemoryMap *map, const Firmware *firmware, const Additions *additions)
 {
     map->count = 0;
-    ARRAY_EACH (region, base) {
+    ARRAY_EACH (region, firmware->map) {
         ARRAY_PUSH(map, *region);
     }
     ARRAY_EACH (addition, additions) {
-        ARRAY_PUSH(map, addition->region);
+        ARRAY_PUSH(map, widen_region(addition, firmware->image));
     }
     qsort(map->items, map->count, sizeof(Region), compare_bases);
 }

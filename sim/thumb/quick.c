@@ -8,6 +8,7 @@
     uint32_t strayed = 0;
 #define QUICK_AT_STEP strayed |= h->pc ^ path_end[step];
 #define QUICK_AT_BRANCH(next_pc)
+#define QUICK_AT_IT
 #define QUICK_AT_EXIT                                                                              \
     if (strayed) {                                                                                 \
         state->outcome.flags |= FLAG_PATH;                                                         \

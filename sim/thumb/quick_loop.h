@@ -1,6 +1,7 @@
 /* sim/thumb/quick_loop.h: the quick loop's dispatch. Each form ends in a jump of its own, which
  * predicts far better than one shared switch. The including file says what the loop keeps track of,
- * with the statements QUICK_AT_ENTRY, QUICK_AT_STEP, QUICK_AT_BRANCH(next_pc) and QUICK_AT_EXIT. */
+ * with the statements QUICK_AT_ENTRY, QUICK_AT_STEP, QUICK_AT_BRANCH(next_pc), QUICK_AT_IT and
+ * QUICK_AT_EXIT. */
 #pragma once
 #include "sim/reference.h"
 #include "sim/thumb/quick_forms.h"
@@ -80,6 +81,7 @@ static uint32_t run_forms(Machine *m, const Insn *i, uint32_t budget, void *cont
     QUICK_JUMP_FORMS(JUMP)
 
 it:
+    QUICK_AT_IT
     h->cpu->it = (uint8_t)i->imm;
     table = it_gate;
     GO_ON(i + 1, h->pc + 2)

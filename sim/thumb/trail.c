@@ -11,6 +11,11 @@ ALWAYS_INLINE bool finds_idle(Hot *h, uint32_t next_pc)
     return m->spins;
 }
 
+ALWAYS_INLINE Edge edge_of_it(const Cpu *cpu, const Insn *insn, uint32_t pc, uint32_t steps)
+{
+    return (Edge){pc | !cpu_passes(cpu, insn->imm >> 4), pc + 2, steps};
+}
+
 #define QUICK_AT_ENTRY                                                                             \
     Trail *const trail = context;                                                                  \
     ARRAY_RESERVE(trail, trail->count + MOST_STEPS);                                               \
@@ -24,6 +29,7 @@ ALWAYS_INLINE bool finds_idle(Hot *h, uint32_t next_pc)
         step++;                                                                                    \
         goto leave;                                                                                \
     }
+#define QUICK_AT_IT *edge++ = edge_of_it(h->cpu, i, h->pc, last_step + (uint32_t)step);
 #define QUICK_AT_EXIT trail->count = (size_t)(edge - trail->items);
 #include "sim/thumb/quick_loop.h"
 
@@ -40,6 +46,8 @@ void trail_execute(Machine *m, const Insn *insn, Trail *trail)
     machine_execute(m, insn);
     if (thumb_branches(insn) && !m->state.stop && !machine_returns(m, insn)) {
         ARRAY_PUSH(trail, (Edge){m->pc, m->state.cpu.r[REG_PC], (uint32_t)m->state.steps});
+    } else if (insn->op == OP_IT && !m->skipped && !m->state.stop) {
+        ARRAY_PUSH(trail, edge_of_it(&m->state.cpu, insn, m->pc, (uint32_t)m->state.steps));
     }
 }
 
@@ -59,12 +67,14 @@ void trail_advance(Machine *m, uint64_t until, Trail *trail)
 {
     State *state = &m->state;
     const Insn *slot = memory_slot(&m->memory, state->cpu.r[REG_PC]);
-    if (slot && slot->quick && !state->must_poll) {
+    if (slot && slot->quick && !state->must_poll && !m->observer) {
         const uint32_t budget = (uint32_t)MIN_OF(until - state->steps, MOST_STEPS);
         m->spins = false;
         const uint32_t made = run_forms(m, slot, budget, trail);
         state->steps += made;
         if (made && (made == budget || m->spins || m->has_idle_functions)) {
+            const Edge *last = trail->count ? &trail->items[trail->count - 1] : NULL;
+            m->pc = last && last->steps == (uint32_t)state->steps ? last->from & ~1U : m->pc;
             m->phase = PHASE_INSTRUCTION;
             if (m->spins && !is_at_idle_function(m)) {
                 m->outside->idle(m);

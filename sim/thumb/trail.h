@@ -6,7 +6,7 @@
 /* As an edge's `from`: the entry of an exception. Returns from one are no edges. */
 enum { EDGE_FROM_EXCEPTION = 1 };
 
-/* A branch, taken or not. */
+/* A branch, taken or not; or an IT instruction, whose `from` is odd if its condition fails. */
 typedef struct {
     uint32_t from, to;
     uint32_t steps; /* made by then */

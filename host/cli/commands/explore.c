@@ -1,10 +1,12 @@
 #include "host/explore/explore.h"
-#include "host/campaign/plan.h"
+#include "base/file.h"
 #include "host/cli/options.h"
 
 typedef struct {
     double seconds;
     uint64_t runs;
+    Texts streams;
+    bool is_fresh;
 } Own;
 
 /* clang-format off */
@@ -16,7 +18,12 @@ static const Option table[] = {
     {"--time", "SECONDS", value_seconds, OWN_FIELD(Own, seconds),
      "how long to search (default: 30)"},
     {"--runs", "N", value_count, OWN_FIELD(Own, runs),
-     "search for N runs instead, which always gives the same cases"},
+     "search up to N runs in all instead, which is repeatable"},
+    {"--stream", "ADDRESS=FILE", value_texts, OWN_FIELD(Own, streams),
+     "captured bytes for a data register, as a seed; may repeat"},
+    {"--fresh", NULL, value_flag, OWN_FIELD(Own, is_fresh),
+     "do not go on from an earlier search in the folder"},
+    OPTION_THREADS,
     OPTION_SEED,
     {0},
 };
@@ -24,28 +31,67 @@ static const Option table[] = {
 
 static const double default_explore_seconds = 30;
 
-static bool explore_firmware(const Firmware *firmware, const Options *options, Error *err)
+static bool is_mmio(const Firmware *firmware, uint64_t address)
+{
+    const Region *region = map_find(firmware->map, address);
+    return (region && region->kind == REGION_MMIO) ||
+           hooks_buffer_at(&firmware->image->hooks, (uint32_t)address);
+}
+
+static bool load_capture(Captures *captures, const char *text, const Firmware *firmware, Error *err)
+{
+    const char *equals = strchr(text, '=');
+    if (!equals) {
+        return error_set(err, ERR_INPUT, "write it like --stream 0x40011004=uplink.bin",
+                         "it names no file");
+    }
+    char *place = text_format("%.*s", (int)(equals - text), text);
+    uint64_t address = 0;
+    const bool is_found = image_resolve(firmware->image, place, &address, NULL, err);
+    free(place);
+    if (!is_found || !is_mmio(firmware, address)) {
+        return is_found &&
+               error_set(err, ERR_INPUT, "give the address of the peripheral's data register",
+                         "that address is no MMIO");
+    }
+    Capture capture = {.address = (uint32_t)address};
+    capture.bytes = (uint8_t *)file_read(equals + 1, &capture.size, err);
+    ARRAY_PUSH(captures, capture);
+    return capture.bytes &&
+           (capture.size || error_set(err, ERR_INPUT, "give the captured bytes, as a binary file",
+                                      "the file is empty"));
+}
+
+static bool explore_plan(const Plan *plan, const Options *options, Error *err)
 {
     const Own *own = options->own;
-    Words idle_functions = {0};
-    ARRAY_EACH (mark, &firmware->marks) {
-        if (mark->mark == MARK_IDLE_FUNCTION) {
-            ARRAY_PUSH(&idle_functions, (uint32_t)mark->address);
-        }
-    }
-    const ExploreSettings settings = {
-        .image = firmware->image,
-        .map = firmware->map,
-        .cpu = firmware->cpu,
-        .idle_functions = idle_functions.items,
-        .idle_count = idle_functions.count,
+    ExploreSettings settings = {
+        .plan = plan,
         .folder = options->campaign.folder,
         .seconds = own->seconds > 0 ? own->seconds : default_explore_seconds,
         .runs = own->runs,
         .seed = options->campaign.seed,
+        .threads = options->campaign.threads,
+        .is_fresh = own->is_fresh,
     };
-    const bool explored = explore_run(&settings, err);
-    ARRAY_FREE(&idle_functions);
+    const Image *image = explored_firmware(&settings)->image;
+    bool explored =
+        image->target == TARGET_CORTEX_M ||
+        error_set(
+            err, ERR_INPUT,
+            "other programs need no case: give them to flipmeter run, with --end and --output",
+            "explore is only for Cortex-M, and %s is for %s", image->path,
+            target_get(image->target)->title);
+    ARRAY_EACH (text, &own->streams) {
+        explored = explored &&
+                   (load_capture(&settings.captures, *text, explored_firmware(&settings), err) ||
+                    error_prefix(err, "--stream %s", *text));
+    }
+    explored = explored && explore_run(&settings, err);
+    ARRAY_EACH (capture, &settings.captures) {
+        free((void *)capture->bytes);
+    }
+    ARRAY_FREE(&settings.captures);
     return explored;
 }
 
@@ -59,19 +105,18 @@ static bool run(const Options *options, Error *err)
     CampaignSettings settings = options->campaign;
     settings.firmware = options->operands;
     Plan plan;
-    const bool explored = plan_load(&plan, &settings, err) &&
-                          explore_firmware(&plan.flavors.items[0].firmware, options, err);
+    const bool explored = plan_load(&plan, &settings, err) && explore_plan(&plan, options, err);
     plan_free(&plan);
     return explored;
 }
 
 const Command command_explore = {
     .name = "explore",
-    .usage = "FIRMWARE -o DIR [options]",
-    .summary = "Record test cases for firmware that comes with none.",
+    .usage = "FIRMWARE... -o DIR [options]",
+    .summary = "Search the first build for test cases that replay on all.",
     .notes = FIRMWARE_NOTES,
     .fewest_operands = 1,
-    .most_operands = 1,
+    .most_operands = SIZE_MAX,
     .operand = "a firmware image",
     .needs_folder = true,
     .options = table,

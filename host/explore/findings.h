@@ -1,0 +1,28 @@
+/* host/explore/findings.h: the files and the table that tell what a search found. */
+#pragma once
+#include "host/explore/select.h"
+
+typedef struct {
+    char name[32];
+    const Tape *tape;
+    uint64_t steps; /* from the start */
+    uint32_t new_blocks;
+} FoundCase;
+
+typedef struct {
+    const Search *search;
+    ARRAY(FoundCase) cases;
+    size_t dropped; /* as in Selection */
+    ListedFunctions functions;
+    BlockCount blocks;
+    ARRAY(const Ending *) crashes; /* that come again on the final map */
+} Findings;
+
+/* Replays the cases on every flavor. The caller frees the findings either way. */
+bool findings_gather(Findings *findings, const Search *search, const Selection *selection,
+                     Error *err);
+void findings_free(Findings *findings);
+
+/* findings_write.c. The first is a FolderWriter. */
+bool findings_write(const char *folder, const void *findings, Error *err);
+void findings_print(const Findings *findings);

@@ -1,0 +1,23 @@
+/* host/explore/round.h: plans tasks, runs them on all threads, and adds what they found to the
+ * search in their order. */
+#pragma once
+#include "host/explore/search.h"
+
+typedef struct {
+    Search *search;
+    Random random;
+    Worker *workers; /* one for each thread */
+    ARRAY(Task) tasks;
+    size_t replayed; /* of the search's tapes */
+    bool has_plain_run;
+} Rounds;
+
+void rounds_init(Rounds *rounds, Search *search);
+void rounds_free(Rounds *rounds);
+/* Of at most so many runs. Replaying an earlier search's tapes comes first, and counts as none. */
+void rounds_run_one(Rounds *rounds, uint64_t most_runs);
+
+static inline bool rounds_are_replaying(const Rounds *rounds)
+{
+    return rounds->replayed < rounds->search->tapes.count;
+}

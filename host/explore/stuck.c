@@ -1,0 +1,162 @@
+#include "host/explore/stuck.h"
+
+static bool is_bad_access(const EndingFacts *facts)
+{
+    return facts->stop == STOP_BAD_READ || facts->stop == STOP_BAD_WRITE;
+}
+
+const char *stuck_describe(const EndingFacts *facts)
+{
+    switch (facts->stop) {
+    case STOP_HANG:
+        return facts->could_be_interrupted ? "a loop that neither reads nor idles"
+                                           : "a loop that no interrupt can end";
+    case STOP_NO_IRQ_ROW:
+        return "an idle with no interrupt enabled";
+    default:
+        return stop_describe(facts->stop);
+    }
+}
+
+/* A name serves every flavor, if it is plain enough for YAML and names only this. */
+static char *name_for(const Image *image, uint32_t address, bool wants_start)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.";
+    const Symbol *symbol = image_symbol_at(image, address);
+    uint64_t found;
+    if (!symbol || symbol->name[strspn(symbol->name, plain)] ||
+        !image_resolve(image, symbol->name, &found, NULL, &(Error){0})) {
+        return text_format("0x%08x", symbol && wants_start ? (uint32_t)symbol->address : address);
+    }
+    return wants_start || symbol->address == address
+               ? text_format("%s", symbol->name)
+               : text_format("%s+0x%x", symbol->name, address - (uint32_t)symbol->address);
+}
+
+static char *line_for_access(const Search *search, const EndingFacts *facts)
+{
+    const uint32_t page = facts->address & ~(MAP_PAGE - 1U);
+    if (page == 0 && facts->stop == STOP_BAD_READ) {
+        return text_format("memory_map: {boot: {base_addr: 0, size: 0x400, alias_of: 0x%08x}}",
+                           (uint32_t)search->known.firmware.image->vector_table & ~(MAP_PAGE - 1U));
+    }
+    return text_format("memory_map: {%s_%08x: {base_addr: 0x%08x, size: 0x400, permissions: rw-}}",
+                       facts->stop == STOP_BAD_READ ? "mmio" : "ram", page, page);
+}
+
+static char *config_line(const Search *search, const EndingFacts *facts)
+{
+    const Image *image = search->known.firmware.image;
+    const bool is_unmapped = !map_find(&search->known.map, facts->address) &&
+                             facts->address - MAP_PRIVATE_BASE >= MAP_PRIVATE_SIZE;
+    if (is_bad_access(facts) && is_unmapped) {
+        return line_for_access(search, facts);
+    }
+    if (facts->stop == STOP_BAD_FETCH && is_unmapped) {
+        return text_format("handlers: {rom_%08x: {addr: 0x%08x}}", facts->address, facts->address);
+    }
+    const bool waits = facts->stop == STOP_HANG && facts->could_be_interrupted;
+    char *name = name_for(image, facts->place, !waits);
+    char *line = waits
+                     ? text_format("interrupt_triggers: {wait_%08x: {addr: %s, fuzz_mode: fuzzed}}",
+                                   facts->place, name)
+                 : image_symbol_at(image, facts->place)
+                     ? text_format("handlers: {skip_%08x: {addr: %s}}", facts->place, name)
+                     : text_format("exit_at: {stop_%08x: %s}", facts->place, name);
+    free(name);
+    return line;
+}
+
+/* A loop is met at any of its instructions. */
+static bool is_same_place(const Image *image, const EndingFacts *a, const EndingFacts *b)
+{
+    const Symbol *symbol = image_symbol_at(image, a->place);
+    return a->stop == STOP_HANG && b->stop == STOP_HANG &&
+           a->could_be_interrupted == b->could_be_interrupted && symbol &&
+           symbol == image_symbol_at(image, b->place);
+}
+
+static Endings join_places(const Search *search)
+{
+    Endings places = {0};
+    ARRAY_EACH (ending, &search->endings) {
+        const EndingFacts *facts = &ending->facts;
+        size_t at = 0;
+        while (at < places.count &&
+               !is_same_place(search->known.firmware.image, &places.items[at].facts, facts)) {
+            at++;
+        }
+        if (at < places.count) {
+            places.items[at].facts.runs += facts->runs;
+        } else if (facts->stop != STOP_NONE && facts->stop != STOP_END_SYMBOL &&
+                   facts->stop != STOP_EXIT) {
+            ARRAY_PUSH(&places, (Ending){.facts = *facts});
+        }
+    }
+    endings_sort(&places);
+    return places;
+}
+
+Tabular stuck_table(const Search *search)
+{
+    Tabular table = {0};
+    tabular_keys(&table, "runs,ending,place,address,config_line");
+    Endings places = join_places(search);
+    ARRAY_EACH (place, &places) {
+        const EndingFacts *facts = &place->facts;
+        char *address = text_format("0x%08x", facts->address), *line = config_line(search, facts);
+        tabular_value(&table, (double)facts->runs);
+        tabular_text(&table, stuck_describe(facts));
+        tabular_text(&table, image_place(search->known.firmware.image, facts->place).text);
+        tabular_text(&table, is_bad_access(facts) || facts->stop == STOP_BAD_FETCH ? address : "");
+        tabular_text(&table, line);
+        free(line);
+        free(address);
+    }
+    endings_free(&places);
+    return table;
+}
+
+static const char *ending_remedy(const Search *search, const EndingFacts *ending)
+{
+    if (!search->has_input && (stop_is_end(ending->stop) || ending->stop == STOP_HANG)) {
+        return "the firmware asks for no input and needs no case: give it to flipmeter run, with "
+               "--end SYMBOL if it never stops, and --output SYMBOL if its result is in memory";
+    }
+    switch (ending->stop) {
+    case STOP_BAD_READ:
+    case STOP_BAD_WRITE:
+    case STOP_BAD_FETCH:
+        return "if the chip has memory or a peripheral there, add it to the memory_map of a "
+               "--config; a peripheral's name starts with mmio";
+    case STOP_UNDEFINED:
+        return "if the firmware is for a larger core, name it with --cpu";
+    case STOP_HANG:
+        return "if the firmware waits there for an interrupt, name the function that it calls "
+               "with --idle; if it waits for DMA, make the buffer an mmio region in a --config";
+    default:
+        return "search for longer with --time or --runs, or try another --seed";
+    }
+}
+
+bool stuck_explain(const Search *search, Error *err)
+{
+    const Image *image = search->known.firmware.image;
+    const EndingFacts *ending = &search->endings.items[0].facts;
+    char how[128];
+    if (ending->stop == STOP_NONE || ending->stop == STOP_HANG) {
+        snprintf(how, sizeof how, "went on %s",
+                 ending->stop == STOP_NONE ? "asking for input" : "without reading or idling");
+    } else if (ending->stop == STOP_BAD_READ || ending->stop == STOP_BAD_WRITE) {
+        snprintf(how, sizeof how, "ended with %s (address 0x%08x)", stop_describe(ending->stop),
+                 ending->address);
+    } else {
+        snprintf(how, sizeof how, "ended with %s", stop_describe(ending->stop));
+    }
+    return error_set(
+        err, ERR_INPUT, ending_remedy(search, ending),
+        "no case found for %s: no run %s and then came to a proper end; %s of %s %s at %s",
+        image->path, search->has_started ? "made an MMIO write" : "reached main",
+        units_whole(ending->runs).text, units_whole(search->runs).text, how,
+        image_place(image, ending->place).text);
+}

@@ -1,0 +1,76 @@
+/* host/explore/task.h: a few dozen runs around one place. What a task finds depends only on itself
+ * and on the knowledge, and not on the thread that it gets. */
+#pragma once
+#include "host/explore/endings.h"
+#include "host/explore/widen.h"
+#include "sim/formula/solver.h"
+
+typedef enum {
+    TASK_PLAIN,   /* one run from reset, on registers that read as written */
+    TASK_FRESH,   /* runs from reset */
+    TASK_REPLAY,  /* one run of an earlier search */
+    TASK_CAPTURE, /* feeds the user's traffic */
+    TASK_VARY,
+    TASK_GRAFT, /* goes on with parts of other inputs */
+    TASK_TRIM,
+    TASK_REPEAT, /* does one thing very often, as counters and timeouts want */
+    TASK_TURN,   /* turns decisions with the solver */
+    TASK_RESIZE, /* changes a message's length, which no decision on its bytes can do */
+} TaskKind;
+
+typedef struct {
+    TaskKind kind;
+    uint64_t seed;
+    uint32_t most_runs;
+    const Feature *feature; /* around which to work */
+    const Tape *tape;       /* TASK_REPLAY only */
+
+    /* What came of it. */
+    uint32_t runs;
+    ARRAY(Find) finds;
+    Lessons lessons;
+    Endings endings;
+    Misses misses;
+    Keys hangs, goals;
+    bool has_started, has_input;
+} Task;
+
+/* What a thread keeps from task to task. */
+typedef struct {
+    const Knowledge *known;
+    Runner *runner;
+    Solver *solver;
+    Formula formulas[2];
+    Tape script, variant;
+    ARRAY(uint32_t) passes; /* by feature: the runs since the last round */
+
+    /* The task under way. */
+    Task *task;
+    Random random;
+    uint64_t steps;
+    Numbering gained;
+    ARRAY(uint64_t) gained_costs;
+} Worker;
+
+void worker_init(Worker *worker, const Knowledge *known);
+void worker_free(Worker *worker);
+void task_run(Worker *worker, Task *task);
+
+/* For the kinds of task. */
+bool task_goes_on(const Worker *worker);
+/* A run from the snapshot, which is counted and, if it gains anything, kept. */
+const Run *task_try(Worker *worker, Supply supply, uint64_t steps, Formula *formula);
+/* Takes the snapshot a little before the feature, and sets the script to what came next. Returns
+ * the feature's place in the script. */
+size_t task_approach(Worker *worker, uint32_t most_bits);
+
+/* task_turn.c */
+void task_turn(Worker *worker);
+void task_resize(Worker *worker);
+
+/* task_vary.c */
+void task_vary(Worker *worker);
+void task_graft(Worker *worker);
+void task_trim(Worker *worker);
+void task_repeat(Worker *worker);
+void task_capture(Worker *worker);
