@@ -43,11 +43,11 @@ typedef enum {
     TC_HOUSEKEEPING_OFF = 3 << 8 | 6,   /* nothing */
     TM_HOUSEKEEPING = 3 << 8 | 25,      /* the HK fields */
     TC_HOUSEKEEPING_ONCE = 3 << 8 | 27, /* nothing */
-    TC_MEMORY_LOAD = 6 << 8 | 2,        /* Area, offset, size, bytes */
-    TC_MEMORY_DUMP = 6 << 8 | 5,        /* Area, offset, size */
-    TM_MEMORY_DUMP = 6 << 8 | 6,        /* Area, offset, size, bytes */
-    TC_MEMORY_CHECK = 6 << 8 | 9,       /* Area, offset, size */
-    TM_MEMORY_CHECK = 6 << 8 | 10,      /* Area, offset, size, CRC */
+    TC_MEMORY_LOAD = 6 << 8 | 2,        /* MemoryArea, offset, size, bytes */
+    TC_MEMORY_DUMP = 6 << 8 | 5,        /* MemoryArea, offset, size */
+    TM_MEMORY_DUMP = 6 << 8 | 6,        /* MemoryArea, offset, size, bytes */
+    TC_MEMORY_CHECK = 6 << 8 | 9,       /* MemoryArea, offset, size */
+    TM_MEMORY_CHECK = 6 << 8 | 10,      /* MemoryArea, offset, size, CRC */
     TC_SET_MODE = 8 << 8 | 1,           /* Mode */
     TC_SCHEDULE_RESET = 11 << 8 | 3,    /* nothing */
     TC_SCHEDULE_INSERT = 11 << 8 | 4,   /* 32-bit release time, a whole telecommand */
@@ -69,7 +69,7 @@ typedef enum {
 } Status;
 
 typedef enum { MODE_STANDBY, MODE_DETUMBLE, MODE_COUNT } Mode;
-typedef enum { AREA_IDENTITY, AREA_PAYLOAD_TABLE, AREA_COUNT } Area;
+typedef enum { AREA_IDENTITY, AREA_PAYLOAD_TABLE, AREA_COUNT } MemoryArea;
 enum { PAYLOAD_TABLE_SIZE = 96, MEMORY_RANGE_SIZE = 3, MEMORY_DUMP_MAX = 32 };
 #define IDENTITY "flipmeter example OBC, flight software 1.0"
 enum { SCHEDULE_SLOTS = 4 };
