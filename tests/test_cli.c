@@ -54,7 +54,7 @@ static void help_and_version(void **state)
     command_run_well("--version");
     assert_string_equal(scratch_read("stdout"), "flipmeter " FLIPMETER_VERSION "\n");
     command_run_well("--help");
-    assert_contains(scratch_read("stdout"), "flipmeter explore FIRMWARE -o DIR");
+    assert_contains(scratch_read("stdout"), "flipmeter explore FIRMWARE... -o DIR");
     command_run_well("run --help");
     assert_contains(scratch_read("stdout"), "--output SYM[:BYTES]");
     assert_null(strstr(scratch_read("stdout"), "--runs"));

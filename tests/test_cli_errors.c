@@ -121,7 +121,7 @@ static void bad_usage(void **state)
         {"run echo.elf --cpu cortex-a9", "no core 'cortex-a9'", "cortex-m4"},
         {"explore echo.elf -o out --time 1m", "'1m' is not a time", "no unit"},
         {"explore echo.elf -o out --time 1 --runs 5", "exclude each other", "one of them"},
-        {"explore echo.elf echo.elf -o out", "one argument too many", "explore FIRMWARE"},
+        {"report out other", "one argument too many", "report DIR"},
         {"explore echo.elf -o out --sample 5", "explore has no option '--sample'",
          "explore --help"},
         {"report", "needs the folder", "report DIR"},

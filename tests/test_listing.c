@@ -6,7 +6,7 @@
 
 #define FUNCTION(name, body)                                                                       \
     ".type " #name ", %function; .thumb_func; " #name ":\n" body ".size " #name ", . - " #name "\n"
-#define MAIN FUNCTION(main, "ldr r0, =0x40000000; str r0, [r0]; wfi; .ltorg\n")
+#define MAIN "main: ldr r0, =0x40000000; str r0, [r0]; wfi; .ltorg\n"
 
 static uint32_t blocks_of_second_function(const char *text, CpuModel cpu)
 {
