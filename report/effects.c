@@ -79,8 +79,10 @@ static void draw_by_bits(Canvas *canvas, const void *context)
             (LegendEntry){data->targets[i].title, palette_look(i), SERIES_LINE | SERIES_MARKERS};
     }
     plot_legend(canvas, entries, data->count);
-    const Axis x = {
-        .low = 0.7, .high = EFFECTS_BITS + 0.3, .ticks = {1, 2, 3, 4}, .tick_count = EFFECTS_BITS};
+    const Axis x = {.low = 0.7,
+                    .high = (double)EFFECTS_BITS + 0.3,
+                    .ticks = {1, 2, 3, 4},
+                    .tick_count = EFFECTS_BITS};
     const Plot plot = plot_begin(canvas, x, "adjacent bits flipped in the instruction",
                                  axis_linear(0, 100), "F1, % of faults", plot_height);
     for (size_t i = 0; i < data->count; i++) {

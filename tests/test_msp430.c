@@ -79,7 +79,7 @@ static Case draw_case(Random *random)
     return drawn;
 }
 
-/* Where mspdebug 0.22 departs from the user's guide, or the guide is silent. */
+/* mspdebug 0.22 pushes a byte as a word, pops one by moving SP by 1, and reads no index for r3. */
 static bool is_comparable(const Case *drawn)
 {
     const Msp430Insn insn = decode_case(drawn);
@@ -108,6 +108,16 @@ static Stop run_case(const Bench *bench, const CoreSnapshot *blank, Case *drawn)
     }
     memcpy(drawn->after.data, core_memory(core, DATA, DATA_SIZE), DATA_SIZE);
     return stop;
+}
+
+static FILE *open_scratch(const char *name, const char *mode)
+{
+    FILE *file = fopen(scratch_path(name), mode);
+    if (!file) {
+        perror(name);
+        exit(EXIT_FAILURE);
+    }
+    return file;
 }
 
 static void print_bytes(FILE *script, uint32_t address, const void *bytes, size_t size)
@@ -175,8 +185,7 @@ static void single_instructions_agree(void **state)
     Case *cases = alloc_zeroed(CASES, sizeof *cases);
     size_t seen[MSP430_OPS] = {0};
     Random random = {430};
-    FILE *script = fopen(scratch_path("script"), "w");
-    assert_non_null(script);
+    FILE *script = open_scratch("script", "w");
     for (size_t count = 0; count < CASES;) {
         Case *drawn = &cases[count];
         *drawn = draw_case(&random);
@@ -188,8 +197,7 @@ static void single_instructions_agree(void **state)
     }
     fclose(script);
     assert_int_equal(scratch_shell("mspdebug -n sim 'read script' > answers"), 0);
-    FILE *answers = fopen(scratch_path("answers"), "r");
-    assert_non_null(answers);
+    FILE *answers = open_scratch("answers", "r");
     for (size_t i = 0; i < CASES; i++) {
         State theirs = read_state(answers);
         /* It keeps bits that the chip does not have. */
@@ -237,8 +245,7 @@ static void aes_ends_in_the_same_state(void **state)
                                    "/examples/targets/aes128-msp430.elf' "
                                    "'set 0 _start' 'setbreak done' run 'md output 32' > answers"),
                      0);
-    FILE *answers = fopen(scratch_path("answers"), "r");
-    assert_non_null(answers);
+    FILE *answers = open_scratch("answers", "r");
     const State theirs = read_state(answers);
     for (uint32_t number = 0; number < MSP430_REGISTERS; number++) {
         assert_int_equal(theirs.r[number], core_register(bench->core, number));

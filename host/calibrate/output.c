@@ -5,8 +5,8 @@
 #include "report/effects.h"
 #include "report/pages.h"
 
-_Static_assert((int)EFFECTS_KINDS == FAULT_KINDS && (int)EFFECTS_BITS == TABLE_MOST_BITS &&
-                   (int)EFFECTS_CLASSES == EFFECT_COUNT && (int)TARGET_COUNT <= PALETTE_LOOKS,
+_Static_assert((size_t)EFFECTS_KINDS == FAULT_KINDS && (size_t)EFFECTS_BITS == TABLE_MOST_BITS &&
+                   (size_t)EFFECTS_CLASSES == EFFECT_COUNT && (size_t)TARGET_COUNT <= PALETTE_LOOKS,
                "the charts must have the table's shape");
 
 static const double RESOLUTION = 1e4; /* of shares in the table */
@@ -21,7 +21,9 @@ static void add_group(Tabular *rows, const Calibration *calibration, FaultGroup 
     tabular_text(rows, calibration->target->name);
     tabular_text(rows, fault_kind_name(group.fault));
     tabular_value(rows, group.bits);
-    tabular_text(rows, group.kind == TABLE_ALL ? "all" : instruction_class_name(group.kind));
+    tabular_text(rows, group.kind == TABLE_ALL
+                           ? "all"
+                           : instruction_class_name((InstructionClass)group.kind));
     if (group.width_index == TABLE_ALL) {
         tabular_text(rows, "all");
     } else {
@@ -131,7 +133,7 @@ static void draw_classes(Canvas *pages, const Calibration *calibration)
         const EffectCounts counts =
             table_sum(&calibration->table, FAULT_INSTRUCTION, 1, kind, TABLE_ALL);
         if (effect_total(counts)) {
-            tabular_text(&rows, instruction_class_name(kind));
+            tabular_text(&rows, instruction_class_name((InstructionClass)kind));
             add_effects(&rows, counts);
         }
     }

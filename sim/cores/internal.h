@@ -42,7 +42,7 @@ typedef struct {
 
 /* The rest of a mark is the processor's. */
 enum { MARK_STOP = 0x3f };
-_Static_assert((int)STOP_COUNT <= (int)MARK_STOP, "a Stop must fit in a mark");
+_Static_assert((size_t)STOP_COUNT <= MARK_STOP, "a Stop must fit in a mark");
 
 struct Core {
     CoreStatus status;

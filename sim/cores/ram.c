@@ -2,8 +2,8 @@
 
 static void find_reaches(Ram *ram)
 {
-    for (size_t i = ram->banks.count - 1; i-- > 0;) {
-        Bank *bank = &ram->banks.items[i];
+    for (size_t count = ram->banks.count; count > 1; count--) {
+        Bank *bank = &ram->banks.items[count - 2];
         const Bank *next = bank + 1;
         if (next->base == bank->base + bank->size && next->writable >= bank->writable &&
             next->executable >= bank->executable) {

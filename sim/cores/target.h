@@ -18,9 +18,9 @@ typedef enum {
 enum { TARGET_MOST_REGISTERS = 32, TARGET_LONGEST_INSTRUCTION = 15 };
 
 typedef struct {
-    TargetId id;
     const char *name;  /* on the command line and in files */
     const char *title; /* in messages and charts */
+    TargetId id;
     uint16_t elf_machine;
     uint8_t bits; /* of the PC, of an address and of each general register */
 

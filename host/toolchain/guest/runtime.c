@@ -6,6 +6,8 @@
 
 extern uint32_t bss_start[], bss_end[];
 int main(void);
+_Noreturn void done(void);
+_Noreturn void start_program(void);
 
 WEAK _Noreturn void done(void)
 {

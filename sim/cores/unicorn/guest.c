@@ -97,22 +97,22 @@ const Snippet THUMB_JUMP_TO_SELF = {2, {0xfe, 0xe7}};
     {{1, STOP_UNDEFINED}, {3, STOP_AT_NEXT_FETCH}, {4, STOP_UNALIGNED}, {7, STOP_BREAKPOINT}, \
      {17, STOP_UNDEFINED}}
 #define RISCV_GUEST(mode, model) \
-    {UC_ARCH_RISCV, mode, model, riscv_register, 0, reset_riscv, \
-     {{1, STOP_AT_NEXT_FETCH}, {2, STOP_UNDEFINED}, {4, STOP_UNALIGNED}, {6, STOP_UNALIGNED}}, 4, \
+    {UC_ARCH_RISCV, mode, model, 4, riscv_register, 0, reset_riscv, \
+     {{1, STOP_AT_NEXT_FETCH}, {2, STOP_UNDEFINED}, {4, STOP_UNALIGNED}, {6, STOP_UNALIGNED}}, \
      {2, {0x01, 0xa0}}, {2, {0x01, 0xa0}}}
 
 static const Guest GUESTS[TARGET_COUNT] = {
     [TARGET_ARM32] = {
-        UC_ARCH_ARM, UC_MODE_ARM, UC_CPU_ARM_CORTEX_A15, arm_register, 0xf0000000, reset_arm,
-        ARM_EXCEPTIONS, 0, {4, {0xfe, 0xff, 0xff, 0xea}}, {4, {0xfe, 0xff, 0xff, 0xea}}},
+        UC_ARCH_ARM, UC_MODE_ARM, UC_CPU_ARM_CORTEX_A15, 0, arm_register, 0xf0000000, reset_arm,
+        ARM_EXCEPTIONS, {4, {0xfe, 0xff, 0xff, 0xea}}, {4, {0xfe, 0xff, 0xff, 0xea}}},
     [TARGET_AARCH64] = {
-        UC_ARCH_ARM64, UC_MODE_ARM, UC_CPU_ARM64_A72, aarch64_register, 0xf0000000, reset_aarch64,
-        ARM_EXCEPTIONS, 0, {4, {0, 0, 0, 0x14}}, {4, {0, 0, 0, 0x14}}},
+        UC_ARCH_ARM64, UC_MODE_ARM, UC_CPU_ARM64_A72, 0, aarch64_register, 0xf0000000, reset_aarch64,
+        ARM_EXCEPTIONS, {4, {0, 0, 0, 0x14}}, {4, {0, 0, 0, 0x14}}},
     [TARGET_RISCV32] = RISCV_GUEST(UC_MODE_RISCV32, UC_CPU_RISCV32_SIFIVE_U34),
     [TARGET_RISCV64] = RISCV_GUEST(UC_MODE_RISCV64, UC_CPU_RISCV64_SIFIVE_U54),
     [TARGET_X86_64] = {
-        UC_ARCH_X86, UC_MODE_64, UC_CPU_X86_WESTMERE, x86_register, 0xcd5, reset_x86,
-        {{0, STOP_DIVIDE_BY_ZERO}, {6, STOP_UNDEFINED}}, 0, {1, {0xcc}}, {2, {0xeb, 0xfe}}},
+        UC_ARCH_X86, UC_MODE_64, UC_CPU_X86_WESTMERE, 0, x86_register, 0xcd5, reset_x86,
+        {{0, STOP_DIVIDE_BY_ZERO}, {6, STOP_UNDEFINED}}, {1, {0xcc}}, {2, {0xeb, 0xfe}}},
 };
 /* clang-format on */
 

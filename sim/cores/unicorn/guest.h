@@ -22,11 +22,11 @@ typedef struct {
     uc_arch arch;
     uc_mode mode;
     int model;
+    uint8_t exception_pc_skew;           /* what Unicorn adds to the PC before its interrupt hook */
     int (*register_id)(uint32_t number); /* numbered as for Processor.get; 0 if there is none */
     uint64_t flags_mask;
     uc_err (*reset)(uc_engine *uc);
     ExceptionStop exceptions[6]; /* up to STOP_NONE; any other is STOP_TRAP */
-    uint8_t exception_pc_skew;   /* what Unicorn adds to the PC before that hook */
     Snippet barrier;             /* ends a block, and is no longer than any instruction */
     Snippet jump_to_self;
 } Guest;
