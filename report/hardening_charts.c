@@ -7,7 +7,7 @@
 /* Like the paper's figure 14. */
 static void add_protected(Album *album, HardeningSet set)
 {
-    enum { STEPS = 100 };
+    const int steps = 100;
     Curves curves = {
         .name = "protected",
         .title = "What each level protects",
@@ -21,13 +21,15 @@ static void add_protected(Album *album, HardeningSet set)
     ARRAY_EACH (hardening, &set) {
         const Scores *plain = hardening->builds.items->scores;
         Curve *curve = curves_begin(&curves, NULL, plain->title, (size_t)(hardening - set.items));
-        for (int step = 0; step <= STEPS; step++) {
-            const double level = (double)step / STEPS;
+        for (int step = 0; step <= steps; step++) {
+            const double level = (double)step / steps;
             double all = 0, reached = 0;
             ARRAY_EACH (instruction, &plain->instructions) {
-                const bool counts = instruction->vulnerable_executions && instruction->machine_instructions;
+                const bool counts =
+                    instruction->vulnerable_executions && instruction->machine_instructions;
                 all += counts;
-                reached += counts && exp2(instruction->scores[SCORE_INSTRUCTION].value) >= 1 - level;
+                reached +=
+                    counts && exp2(instruction->scores[SCORE_INSTRUCTION].value) >= 1 - level;
             }
             ARRAY_PUSH(&curve->points, (Point){level, all > 0 ? 100 * reached / all : 0});
         }
@@ -76,9 +78,12 @@ static void add_against_overhead(Album *album, HardeningSet set, Curves curves, 
         Curve *curve = NULL;
         ARRAY_EACH (build, &hardening->builds) {
             if (!curve || strcmp(curve->label, build->family) != 0) {
-                curve = curves_begin(&curves, plain->scores->title, build->family, curves_look(&curves, build->family));
+                curve = curves_begin(&curves, plain->scores->title, build->family,
+                                     curves_look(&curves, build->family));
             }
-            ARRAY_PUSH(&curve->points, (Point){100 * hardening_overhead(plain->scores, build->scores), height(plain, build)});
+            ARRAY_PUSH(&curve->points,
+                       (Point){100 * hardening_overhead(plain->scores, build->scores),
+                               height(plain, build)});
         }
     }
     curves_add_to_album(&curves, album);
@@ -90,7 +95,8 @@ void hardening_add_charts(Album *album, HardeningSet set)
         add_against_overhead(album, set,
                              (Curves){.name = "overhead",
                                       .title = "Overhead against what remains",
-                                      .caption = "Exploitable flips, as a share of the plain build's. A line joins rising levels.",
+                                      .caption = "Exploitable flips, as a share of the plain "
+                                                 "build's. A line joins rising levels.",
                                       .keys = "target,family,overhead_percent,remaining_percent",
                                       .y_title = "Exploitable flips left (%)"},
                              remaining);

@@ -8,7 +8,7 @@ typedef enum { SCORE_INSTRUCTION, SCORE_DATA, SCORE_PC, SCORE_KINDS } ScoreKind;
 
 /* Base-2 logarithms of a probability and of its 95% interval. */
 typedef struct {
-    float value, low, high;
+    double value, low, high;
 } LogEstimate;
 
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
     uint32_t machine_instructions, machine_bytes;
     uint64_t address; /* of the first of them */
     double activation[SCORE_KINDS];
-    float propagation; /* a logarithm too */
+    double propagation; /* a logarithm too */
     LogEstimate scores[SCORE_KINDS];
     FlipCounts measured[MODEL_COUNT];
 } InstructionScore;
@@ -31,7 +31,7 @@ typedef struct {
 /* The probability that a fault has come this far, along its likeliest way to the output. */
 typedef struct {
     uint32_t instruction; /* where it starts */
-    ARRAY(float) logs;
+    ARRAY(double) logs;
 } FaultPath;
 
 enum { SCORE_PATHS = 2, SCORE_MOST_ATTACKS = 12 };

@@ -176,7 +176,7 @@ static Tabular measurement_table(ScoreSet set)
     tabular_column(&table, "foreseen", NULL, "Foreseen");
     tabular_column(&table, "correlation", "Rank correlation", "All");
     tabular_column(&table, "vulnerable_correlation", "Rank correlation", "Vulnerable");
-    for (int verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
         tabular_keys(&table, verdict_name(verdict));
     }
     tabular_keys(&table, "recovered_key,recovery_ciphertexts,seconds");
@@ -190,7 +190,7 @@ static Tabular measurement_table(ScoreSet set)
         put(&table, summary.foreseen, units_percent);
         put(&table, summary.correlation, decimal);
         put(&table, summary.vulnerable_correlation, decimal);
-        for (int verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+        for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
             put_whole(&table, measurement->verdicts[verdict]);
         }
         tabular_text(&table, measurement->recovered_key);

@@ -41,6 +41,7 @@ static const char *attack_name(const Cipher *cipher, const Classifier *classifie
 
 static void descriptions_give_their_vectors(void **state)
 {
+    (void)state;
     for (size_t i = 0; i < COUNT_OF(ciphers); i++) {
         const Cipher *cipher = ciphers[i];
         const Block result =
@@ -54,6 +55,7 @@ static void descriptions_give_their_vectors(void **state)
 
 static void state_faults_get_their_class(void **state)
 {
+    (void)state;
     static const struct {
         const Cipher *cipher;
         int round;
@@ -104,6 +106,7 @@ static void state_faults_get_their_class(void **state)
 
 static void key_faults_get_their_class(void **state)
 {
+    (void)state;
     static const struct {
         const Cipher *cipher;
         size_t byte;
@@ -131,6 +134,7 @@ static void key_faults_get_their_class(void **state)
 
 static void aes_keys_come_from_ciphertexts_alone(void **state)
 {
+    (void)state;
     const Cipher *aes = &cipher_aes128;
     Random random = {2};
     for (int trial = 0; trial < 5; trial++) {

@@ -23,7 +23,9 @@ static void print_array(FILE *out, const uint8_t *bytes)
 /* A user's own program: it encrypts seeded blocks in place. Returns its object file. */
 static const char *compile_user(const Trial *trial, Block *expected)
 {
-    FILE *out = fopen(scratch_path("user.c"), "w");
+    char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
     Sample samples[BLOCKS];
     fputs("_Alignas(8) const unsigned char given[][16] = {", out);
     for (size_t i = 0; i < BLOCKS; i++) {
@@ -41,6 +43,8 @@ static const char *compile_user(const Trial *trial, Block *expected)
             "+ 1]); } }\n",
             BLOCKS, trial->settings.entry, BLOCKS, trial->settings.entry);
     fclose(out);
+    scratch_write("user.c", text);
+    free(text);
     Error err;
     const char *object = scratch_path("user.o");
     assert_succeeded(
@@ -55,7 +59,7 @@ static Probe link_and_run(const Trial *trial, const char *user, const char *obje
                           ProbeSettings settings)
 {
     Error err;
-    Probe probe;
+    Probe probe = {0};
     settings.path = scratch_path("user.elf");
     settings.end = "done";
     settings.output = "output";
@@ -92,8 +96,10 @@ static void check_recipes(ExampleCipher example, TargetId target, const Recipe *
     assert_succeeded(build_plain(&plain, &trial.subject, &err), &err);
     double highest = 0;
     for (size_t i = 0; i < plain.assessment.code.instructions.count; i++) {
-        const float score = plain.assessment.scores.instructions.items[i].scores[SCORE_INSTRUCTION].value;
-        highest = fmax(highest, plain.assessment.code.instructions.items[i].can_protect ? exp2(score) : 0);
+        const double score =
+            plain.assessment.scores.instructions.items[i].scores[SCORE_INSTRUCTION].value;
+        highest = fmax(highest,
+                       plain.assessment.code.instructions.items[i].can_protect ? exp2(score) : 0);
     }
     for (const Recipe *recipe = recipes; recipe < recipes + count; recipe++) {
         assert_succeeded(build_hardened(&build, &plain, *recipe, &err), &err);
@@ -117,6 +123,7 @@ static void check_recipes(ExampleCipher example, TargetId target, const Recipe *
 
 static void hardened_objects_compute_the_cipher(void **state)
 {
+    (void)state;
     static const Recipe recipes[] = {{LEVEL_ALL},
                                      {1, RANK_SCORE, CHECK_CHAIN, true},
                                      {0.8},
@@ -138,6 +145,7 @@ static void hardened_objects_compute_the_cipher(void **state)
 
 static void odd_control_flow_survives(void **state)
 {
+    (void)state;
     const char *source = scratch_write(
         "flow.c",
         "#include <stdint.h>\n#include <string.h>\nvolatile uint8_t port;\n"
@@ -176,6 +184,7 @@ static void odd_control_flow_survives(void **state)
 
 static void most_exploitable_flips_go_for_little(void **state)
 {
+    (void)state;
     command_run_well(AES "--target cortex-m --budget 95% --check chain --rounds attacked --rank "
                          "score --sample 20000 -o aes");
     const Table table = table_read("aes/hardening.csv"), upsets = table_read("aes/radiation.csv");
@@ -221,6 +230,7 @@ static void most_exploitable_flips_go_for_little(void **state)
  * calls. */
 static void the_detector_wipes_and_traps_or_is_replaced(void **state)
 {
+    (void)state;
 #ifdef __x86_64__
     scratch_write("count.c", "int step;\nstatic int calls;\n"
                              "void f(char *out, const char *in, const char *key) { out[0] = in[0]; "
@@ -249,6 +259,7 @@ static void the_detector_wipes_and_traps_or_is_replaced(void **state)
 
 static void a_level_that_selects_nothing_says_so(void **state)
 {
+    (void)state;
     command_run_well(AES "--target riscv64 --level 0.1 --predict-only -o none");
     assert_contains(scratch_read("stderr"), "--level 0.1 selects nothing");
     assert_int_equal(scratch_shell("cmp none/plain.elf none/hardened.elf"), 0);
@@ -256,6 +267,7 @@ static void a_level_that_selects_nothing_says_so(void **state)
 
 static void bad_input_gets_its_cause(void **state)
 {
+    (void)state;
     scratch_write("adds.c",
                   "void f(char *out, const char *in, const char *key) { out[0] += in[0]; }");
     assert_int_equal(scratch_shell("mkdir kept && touch kept/hardened.ll"), 0);

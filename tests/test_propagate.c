@@ -80,7 +80,7 @@ static void solve(Problem *p, const Solver *solver)
     }
 }
 
-static void assert_close(float log, double expected)
+static void assert_close(double log, double expected)
 {
     if (!(fabs(exp2(log) - expected) <= 1e-5 * expected)) {
         fail_msg("%.9g is not %.9g", exp2(log), expected);
@@ -89,6 +89,7 @@ static void assert_close(float log, double expected)
 
 static void a_small_graph_is_as_on_paper(void **state)
 {
+    (void)state;
     Problem p = problem_new(9, 9);
     for (uint32_t i = 0; i < 9; i++) {
         if (i != 2) {
@@ -132,6 +133,7 @@ static void a_small_graph_is_as_on_paper(void **state)
 
 static void a_long_chain_does_not_underflow(void **state)
 {
+    (void)state;
     enum { LINKS = 5000 };
     Problem p = problem_new(LINKS, 1);
     give_machine_code(&p, 0, 0.5, 0.5);
@@ -174,7 +176,7 @@ static double compute_p(const Literal *l, uint32_t at, double p)
                 const bool has_code =
                     l->problem->scores.instructions.items[node->instruction].machine_instructions;
                 onward *=
-                    has_code ? exp2(*factor(l->problem, 2 * node->instruction + 2, l->lane)) : 1;
+                    has_code ? exp2f(*factor(l->problem, 2 * node->instruction + 2, l->lane)) : 1;
             }
             best = fmax(best, compute_p(l, next, onward));
         }
@@ -212,7 +214,7 @@ static double literal_score(const Literal *l, uint32_t instruction)
     double best = 0;
     for (uint32_t n = instruction; n < p->trace.nodes.count; n += p->scores.instructions.count) {
         if (p->vulnerable[n] && p->scores.instructions.items[instruction].machine_instructions) {
-            best = fmax(best, compute_p(l, n, exp2(*factor(p, 2 * instruction + 1, l->lane))));
+            best = fmax(best, compute_p(l, n, exp2f(*factor(p, 2 * instruction + 1, l->lane))));
         }
     }
     return best;
@@ -225,6 +227,7 @@ static int compare_doubles(const void *a, const void *b)
 
 static void random_graphs_agree_with_algorithm_1(void **state)
 {
+    (void)state;
     enum { STEPS = 32, INSTRUCTIONS = 12 };
     size_t positive = 0;
     for (uint64_t seed = 0; seed < 60; seed++) {
@@ -263,6 +266,7 @@ static void random_graphs_agree_with_algorithm_1(void **state)
 
 static void opencl_and_c_give_the_same_bits(void **state)
 {
+    (void)state;
     Exercise exercise = exercise_new(20000, 5, 7);
     const size_t count = (size_t)exercise.tiles * exercise.propagation.wanted_count;
     Tile *results[2] = {tiles_new(count), tiles_new(count)};
@@ -282,6 +286,7 @@ static void opencl_and_c_give_the_same_bits(void **state)
 /* It poses as a GPU, so the self-test runs with many work-items to a group. */
 static void oclgrind_finds_nothing(void **state)
 {
+    (void)state;
     assert_int_equal(scratch_shell("oclgrind --data-races --uniform-writes --check-api "
                                    "--compute-units 2 " FLIPMETER " devices"),
                      0);
@@ -292,6 +297,7 @@ static void oclgrind_finds_nothing(void **state)
 
 static void devices_says_when_there_is_none(void **state)
 {
+    (void)state;
     assert_int_equal(scratch_shell("mkdir empty && OCL_ICD_VENDORS=empty " FLIPMETER " devices"),
                      0);
     assert_contains(scratch_read("stdout"), "no OpenCL device");

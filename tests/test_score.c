@@ -13,7 +13,8 @@
 static void begin_text(Trial *trial, const char *name, const char *text, const char *mark,
                        TargetId target, const char *optimisation)
 {
-    trial_begin(trial, (ExampleCipher){scratch_write(name, text), "f", NULL}, mark, target, optimisation);
+    trial_begin(trial, (ExampleCipher){scratch_write(name, text), "f", NULL}, mark, target,
+                optimisation);
 }
 
 /* measure_probe fails unless the machine code gives what the IR gave. */
@@ -33,10 +34,12 @@ static void assert_runs_alike(const Trial *trial)
 /* Each example is checked against its description as it begins. */
 static void examples_give_their_vectors(void **state)
 {
+    (void)state;
     for (int target = 0; target < TARGET_COUNT; target++) {
         Trial trial;
         trial_begin(&trial, example_ciphers[target % EXAMPLE_CIPHERS], NULL, target, "2");
-        assert_memory_equal(trial.assessment.trace.output, &trial.study.cipher->ciphertext, CIPHER_BLOCK);
+        assert_memory_equal(trial.assessment.trace.output, &trial.study.cipher->ciphertext,
+                            CIPHER_BLOCK);
         assert_runs_alike(&trial);
         trial_free(&trial);
     }
@@ -44,6 +47,7 @@ static void examples_give_their_vectors(void **state)
 
 static void the_interpreter_agrees_with_machine_code(void **state)
 {
+    (void)state;
     static const char text[] =
         "#include <stdint.h>\n#include <string.h>\n"
         "typedef struct { uint8_t tag; uint32_t words[2]; const char *name; } Item;\n"
@@ -55,13 +59,19 @@ static void the_interpreter_agrees_with_machine_code(void **state)
         "void f(uint8_t *out, const uint8_t *in, const uint8_t *key) {\n"
         "  uint32_t h = 1;\n"
         "  for (int i = 0; i < 16; i++) {\n"
-        "    int32_t a = (int8_t)in[i] * (int32_t)1001, b = (int8_t)key[i] | 1; uint8_t c = in[i], d = key[i];\n"
+        "    int32_t a = (int8_t)in[i] * (int32_t)1001, b = (int8_t)key[i] | 1; uint8_t c = in[i], "
+        "d = key[i];\n"
         "    MIX(a / b); MIX(a % b); MIX(h / (uint32_t)b); MIX(h % (d + 1U)); MIX(a >> d % 9);\n"
-        "    MIX(a < b ? a : b); MIX(a > b ? a : b); MIX(c < d ? c : d); MIX(c > d ? c : d); MIX(a < 0 ? -a : a);\n"
-        "    MIX(c > d ? c - d : 0); MIX(__builtin_elementwise_add_sat(h, h)); MIX(__builtin_bswap32(h));\n"
-        "    MIX(__builtin_bitreverse8(c)); MIX(__builtin_popcount(c)); MIX(__builtin_clz(c | 1)); MIX(__builtin_ctz(d | 256));\n"
-        "    MIX(__builtin_rotateright32(h, d)); MIX(((uint64_t)h << d % 32) >> 16); MIX(a <= b); MIX(c >= d);\n"
-        "    switch (c % 7) { case 0: MIX(d); break; case 3: h += 5; case 5: items[d & 1].words[c & 1] = h; }\n"
+        "    MIX(a < b ? a : b); MIX(a > b ? a : b); MIX(c < d ? c : d); MIX(c > d ? c : d); MIX(a "
+        "< 0 ? -a : a);\n"
+        "    MIX(c > d ? c - d : 0); MIX(__builtin_elementwise_add_sat(h, h)); "
+        "MIX(__builtin_bswap32(h));\n"
+        "    MIX(__builtin_bitreverse8(c)); MIX(__builtin_popcount(c)); MIX(__builtin_clz(c | 1)); "
+        "MIX(__builtin_ctz(d | 256));\n"
+        "    MIX(__builtin_rotateright32(h, d)); MIX(((uint64_t)h << d % 32) >> 16); MIX(a <= b); "
+        "MIX(c >= d);\n"
+        "    switch (c % 7) { case 0: MIX(d); break; case 3: h += 5; case 5: items[d & 1].words[c "
+        "& 1] = h; }\n"
         "    MIX(items[c & 1].words[d & 1] + items[d & 1].name[1]); MIX(steps[c & 1](d % 6));\n"
         "    MIX(memcmp(in, key, 1 + i % 2) > 0); out[i] = (uint8_t)(h >> 9);\n"
         "  }\n"
@@ -94,24 +104,25 @@ static const Dependence *find_dependence(const Trace *trace, uint32_t from, uint
 
 static void branches_give_dependences_and_probabilities(void **state)
 {
+    (void)state;
     const Sample sample = sample_random(CIPHER_BLOCK, 1);
     /* The sample takes the way that a quarter of all inputs take. */
     char *text = text_format("define void @f(ptr %%out, ptr %%in, ptr %%key) {\n"
-                             "  %%a = load i8, ptr %%in\n"          /* 0 */
-                             "  %%t = alloca i8\n"                  /* 1 */
-                             "  store i8 0, ptr %%t\n"              /* 2 */
-                             "  %%low = and i8 %%a, 3\n"            /* 3 */
-                             "  %%c = icmp eq i8 %%low, %u\n"       /* 4 */
-                             "  br i1 %%c, label %%yes, label %%no\n" /* 5 */
-                             "yes:\n  %%b = add i8 %%a, 1\n"        /* 6 */
-                             "  store i8 %%b, ptr %%out\n"          /* 7 */
-                             "  br label %%end\n"                   /* 8 */
-                             "no:\n  store i8 1, ptr %%t\n"         /* 9 */
-                             "  br label %%end\n"                   /* 10 */
-                             "end:\n  %%u = load i8, ptr %%t\n"     /* 11 */
-                             "  %%v = xor i8 %%u, %%a\n"            /* 12 */
+                             "  %%a = load i8, ptr %%in\n"                  /* 0 */
+                             "  %%t = alloca i8\n"                          /* 1 */
+                             "  store i8 0, ptr %%t\n"                      /* 2 */
+                             "  %%low = and i8 %%a, 3\n"                    /* 3 */
+                             "  %%c = icmp eq i8 %%low, %u\n"               /* 4 */
+                             "  br i1 %%c, label %%yes, label %%no\n"       /* 5 */
+                             "yes:\n  %%b = add i8 %%a, 1\n"                /* 6 */
+                             "  store i8 %%b, ptr %%out\n"                  /* 7 */
+                             "  br label %%end\n"                           /* 8 */
+                             "no:\n  store i8 1, ptr %%t\n"                 /* 9 */
+                             "  br label %%end\n"                           /* 10 */
+                             "end:\n  %%u = load i8, ptr %%t\n"             /* 11 */
+                             "  %%v = xor i8 %%u, %%a\n"                    /* 12 */
                              "  %%p = getelementptr i8, ptr %%out, i32 1\n" /* 13 */
-                             "  store i8 %%v, ptr %%p\n"            /* 14 */
+                             "  store i8 %%v, ptr %%p\n"                    /* 14 */
                              "  ret void\n}\n",
                              sample.input[0] & 3);
     Trial trial;
@@ -131,6 +142,7 @@ static void branches_give_dependences_and_probabilities(void **state)
 
 static void activation_is_as_on_paper(void **state)
 {
+    (void)state;
     static ActivationTable table = {.target = TARGET_MSP430};
     table.cells[FAULT_INSTRUCTION][0][CLASS_LOAD][1] = (EffectCounts){{400, 300, 200, 100}};
     table.cells[FAULT_INSTRUCTION][0][CLASS_LOGIC][1] = (EffectCounts){{700, 300}};
@@ -138,7 +150,11 @@ static void activation_is_as_on_paper(void **state)
     table.cells[FAULT_DATA][0][CLASS_LOGIC][1] = (EffectCounts){{1000}};
     const Instruction load = {.size = 4, .kind = CLASS_LOAD, .width = 16};
     const Instruction logic = {.size = 2, .kind = CLASS_LOGIC, .width = 16};
-    MachineInstruction code[] = {{0x100, load, 0}, {0x104, logic, 0}, {0x106, logic, 2}, {0x108, logic, 3}, {0x10a, logic, IR_NONE}};
+    MachineInstruction code[] = {{0x100, load, 0},
+                                 {0x104, logic, 0},
+                                 {0x106, logic, 2},
+                                 {0x108, logic, 3},
+                                 {0x10a, logic, IR_NONE}};
     const Listing listing = {{code, COUNT_OF(code)}};
     InstructionScore rows[4] = {[2].vulnerable_executions = 1};
     Scores scores = {.instructions = {rows, COUNT_OF(rows)}};
@@ -152,7 +168,8 @@ static void activation_is_as_on_paper(void **state)
     assert_float_equal(rows[3].activation[SCORE_PC], 1.0 / 16, 1e-6);
     double squares = 0;
     for (size_t lane = 1; lane < ACTIVATION_LANES; lane++) {
-        const float log = *tiles_lane(activation.factors, activation.row_count, activation.instruction_rows[2], lane);
+        const double log = *tiles_lane(activation.factors, activation.row_count,
+                                       activation.instruction_rows[2], lane);
         squares += pow(exp2(log) - 0.7, 2);
     }
     assert_float_equal(sqrt(squares / (ACTIVATION_LANES - 1)), sqrt(0.7 * 0.3 / 1000), 0.002);
@@ -161,6 +178,7 @@ static void activation_is_as_on_paper(void **state)
 
 static void only_the_rounds_of_the_attacks_are_vulnerable(void **state)
 {
+    (void)state;
     Trial trial;
     Error err;
     trial_begin(&trial, example_ciphers[0], NULL, TARGET_RISCV32, "0");
@@ -186,6 +204,7 @@ static void only_the_rounds_of_the_attacks_are_vulnerable(void **state)
 
 static void rank_correlation_is_spearmans(void **state)
 {
+    (void)state;
     const double x[] = {1, 2, 3, 4, 5}, y[] = {5, 6, 7, 8, 7}, falling[] = {9, 4, 1, 0, -INFINITY};
     assert_float_equal(scores_rank_correlation(x, y, 5), 8 / sqrt(10 * 9.5), 1e-6);
     assert_float_equal(scores_rank_correlation(x, falling, 5), -1, 1e-6);
@@ -194,6 +213,7 @@ static void rank_correlation_is_spearmans(void **state)
 
 static void aes_is_scored_measured_and_broken(void **state)
 {
+    (void)state;
     command_run_well(AES "--cipher aes128 --target cortex-m --sample 20000 -o aes");
     assert_contains(scratch_read("stdout"), "key 000102030405060708090a0b0c0d0e0f recovered");
     const Table totals = table_read("aes/measurement.csv"), lines = table_read("aes/lines.csv");
@@ -215,11 +235,13 @@ static void aes_is_scored_measured_and_broken(void **state)
                                         table_number(&scores, row, "machine_instructions"));
     }
     assert_int_equal(scratch_shell("cd aes/figures && ls heat.pdf heat-measured.pdf comparison.pdf "
-                                   "cumulative.pdf propagation.pdf activation.pdf ../report.pdf"), 0);
+                                   "cumulative.pdf propagation.pdf activation.pdf ../report.pdf"),
+                     0);
 }
 
 static void marks_reach_back_but_not_forward(void **state)
 {
+    (void)state;
     command_run_well("score " CIPHER_FOLDER "toy.c --entry toy_encrypt --sensitive sum_halves "
                      "--bytes 2 -O0 --target msp430,aarch64 --exhaustive -j1 -o toy");
     const Table lines = table_read("toy/lines.csv");
@@ -231,17 +253,22 @@ static void marks_reach_back_but_not_forward(void **state)
         assert_true(line <= 16 || table_number(&lines, row, "exploitable") == 0);
     }
     /* The same with other threads, no OpenCL, and the source as Windows saves it. */
-    assert_int_equal(scratch_shell("mkdir none 'a b' && (printf '\\357\\273\\277'; sed 's/$/\\r/' " CIPHER_FOLDER
-                                   "toy.c) >'a b/toy.c' && OCL_ICD_VENDORS=none " FLIPMETER
-                                   " score 'a b/toy.c' --entry toy_encrypt --sensitive toy.c:9 --bytes 2 -O0 "
-                                   "--sensitive sum_halves --target msp430,aarch64 --exhaustive -j2 -o again"), 0);
+    assert_int_equal(
+        scratch_shell("mkdir none 'a b' && (printf '\\357\\273\\277'; sed 's/$/\\r/' " CIPHER_FOLDER
+                      "toy.c) >'a b/toy.c' && OCL_ICD_VENDORS=none " FLIPMETER
+                      " score 'a b/toy.c' --entry toy_encrypt --sensitive toy.c:9 --bytes 2 -O0 "
+                      "--sensitive sum_halves --target msp430,aarch64 --exhaustive -j2 -o again"),
+        0);
     assert_contains(scratch_read("stderr"), "plain C");
-    assert_int_equal(scratch_shell("for d in toy again; do cut -d, -f1-3,5- $d/scores.csv >$d.csv; done; "
-                                   "cmp toy.csv again.csv"), 0);
+    assert_int_equal(
+        scratch_shell("for d in toy again; do cut -d, -f1-3,5- $d/scores.csv >$d.csv; done; "
+                      "cmp toy.csv again.csv"),
+        0);
 }
 
 static void bad_input_gets_its_cause(void **state)
 {
+    (void)state;
     scratch_write("past.c", SIGNATURE " { out[16] = in[0]; }");
     scratch_write("idle.c", SIGNATURE " {}\nint g(int x) { return x; }");
     scratch_write("loop.c", SIGNATURE " { for (;;) *(volatile uint8_t *)out = 1; }");
@@ -250,16 +277,20 @@ static void bad_input_gets_its_cause(void **state)
     scratch_write("arm.ll", "target triple = \"aarch64-none-elf\"\n");
 #define OWN " --target riscv64 --entry f --sensitive f --device none -o bad"
     static const char *const refusals[][3] = {
-        {AES "--cipher clefia128 --target arm32 -o bad", "does not compute clefia128", "--sensitive"},
+        {AES "--cipher clefia128 --target arm32 -o bad", "does not compute clefia128",
+         "--sensitive"},
         {AES "--cipher des --target arm32 -o bad", "no cipher 'des'", "camellia128"},
         {AES "--cipher aes128 --target z80 -o bad", "no target 'z80'", "msp430"},
         {AES "--cipher aes128 -o bad", "no target", "--target"},
         {AES "--target arm32 -o bad", "which faults", "--cipher"},
         {AES "--cipher aes128 --target arm32 -O7 -o bad", "no such level", "-O2"},
         {AES "--sensitive aes128.c:1 --target arm32 -o bad", "matches no executed", "FILE:LINE"},
-        {"score idle.c --target arm32 --entry g --cipher aes128 --device none -o bad", "three pointers", "void f("},
-        {"score idle.c --target arm32 --entry h --cipher aes128 --device none -o bad", "no function 'h'", "--entry"},
-        {"score idle.c --target arm32 --entry f --cipher aes128 --device 99 -o bad", "no OpenCL device '99'", "devices"},
+        {"score idle.c --target arm32 --entry g --cipher aes128 --device none -o bad",
+         "three pointers", "void f("},
+        {"score idle.c --target arm32 --entry h --cipher aes128 --device none -o bad",
+         "no function 'h'", "--entry"},
+        {"score idle.c --target arm32 --entry f --cipher aes128 --device 99 -o bad",
+         "no OpenCL device '99'", "devices"},
         {"score idle.c idle.c" OWN, "multiply defined", "once"},
         {"score idle.c" OWN, "writes no output", "order"},
         {"score past.c" OWN, "past.c:2 (f): the function reads or writes", "--bytes"},

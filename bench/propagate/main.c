@@ -36,7 +36,7 @@ static double memory_bandwidth(int threads)
         for (size_t i = 0; i < (size_t)threads; i++) {
             memcpy(to + i * share, from + i * share, share);
         }
-        const double rate = 2.0 * COPIED_BYTES / (omp_get_wtime() - began);
+        const double rate = 2 * (double)COPIED_BYTES / (omp_get_wtime() - began);
         best = MAX_OF(best, rate);
     }
     free(from);
@@ -78,7 +78,7 @@ static bool compare(const Solver *solver, Error *err)
     solver_run_in_c(propagate_tile, threads, p, exercise.factors, exercise.tiles, expected);
     const double bandwidth = memory_bandwidth(threads);
     /* Each arc reads a value, and each node writes one. */
-    const double bytes = ((double)p->arc_count + p->vertex_count) * LANES * sizeof(float);
+    const double bytes = ((double)p->arc_count + p->vertex_count) * (double)LANES * sizeof(float);
     printf("%u nodes, %u arcs, %u levels, %u slots, %d lanes; %d threads; %s\n"
            "Memory copies at %.1f GB/s. Medians of %d runs; OpenCL includes its transfers.\n\n"
            "%-14s %9s %17s %9s %7s %13s\n",
@@ -90,7 +90,8 @@ static bool compare(const Solver *solver, Error *err)
                                 {.name = "OpenCL"}};
     bool ran = true;
     for (size_t i = 0; i < COUNT_OF(contestants); i++) {
-        if (!(ran = race(&contestants[i], solver, &exercise, expected, err))) {
+        ran = race(&contestants[i], solver, &exercise, expected, err);
+        if (!ran) {
             break;
         }
         const double *seconds = contestants[i].seconds, median = seconds[REPEATS / 2];

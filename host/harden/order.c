@@ -62,7 +62,11 @@ static bool read_recipe(Recipe *recipe, const HardenSettings *settings, Error *e
                       read_choice("--rank", settings->rank, recipe_rank_names, &rank, err) &&
                       read_choice("--check", settings->check, recipe_check_names, &check, err) &&
                       read_choice("--rounds", settings->rounds, recipe_rounds_names, &rounds, err);
-    *recipe = (Recipe){recipe->level, (Rank)rank, (CheckKind)check, rounds == 1};
+    *recipe = (Recipe){recipe->level, rank ? RANK_MEASURED : RANK_SCORE,
+                       check == CHECK_CALL ? CHECK_CALL
+                       : check             ? CHECK_CHAIN
+                                           : CHECK_EACH,
+                       rounds == 1};
     return read;
 }
 

@@ -12,7 +12,8 @@ typedef struct {
 
 typedef struct {
     const Code *code;
-    ARRAY(Loop) loops; /* the outermost ones */
+    Loop *loops; /* the outermost ones, and each other block alone; with room for all blocks */
+    uint32_t count;
     uint32_t *loop_of; /* by block, or IR_NONE */
 } Loops;
 
@@ -63,12 +64,12 @@ static void add_loop(Loops *loops, const Routine *routine, uint32_t start)
                           marks[edges[e].block - routine->first_block] == ON_CYCLE;
         }
         if (marks[b] == ON_CYCLE) {
-            loops->loop_of[block] = (uint32_t)loops->loops.count;
+            loops->loop_of[block] = loops->count;
             ARRAY_PUSH(&loop.window.blocks, block);
         }
     }
     loop.window.latch = ways_back == 1 && !side_doors ? loop.window.latch : IR_NONE;
-    ARRAY_PUSH(&loops->loops, loop);
+    loops->loops[loops->count++] = loop;
     free(marks);
 }
 
@@ -90,22 +91,24 @@ static void move_to(Position *position, Loops *loops, uint32_t number)
     if (loops->loop_of[block] == IR_NONE) {
         add_loop(loops, &code->routines.items[instruction->routine], block);
     }
-    Loop *loop = &loops->loops.items[loops->loop_of[block]];
-    position->turn = position->loop != loops->loop_of[block] ? 0 : position->turn + (block == loop->window.header);
+    Loop *loop = &loops->loops[loops->loop_of[block]];
+    position->turn = position->loop != loops->loop_of[block]
+                         ? 0
+                         : position->turn + (block == loop->window.header);
     position->loop = loops->loop_of[block];
     loop->turns = MAX_OF(loop->turns, position->turn + 1);
 }
 
 /* Counters and addresses are vulnerable from the first turn on, so only secrets widen a window. */
-static void note_selected(Protection *protection, Loops *loops, const Stack *stack, bool is_vulnerable,
-                          bool is_secret)
+static void note_selected(Protection *protection, Loops *loops, const Stack *stack,
+                          bool is_vulnerable, bool is_secret)
 {
     ARRAY_EACH (position, stack) {
         protection->leads_to_checks[position->routine] = true;
         if (is_vulnerable && position->call != IR_NONE) {
             protection->needless_calls[position->call] = false;
         }
-        Window *window = &loops->loops.items[position->loop].window;
+        Window *window = &loops->loops[position->loop].window;
         if (is_vulnerable && is_secret) {
             window->first_turn = MIN_OF(window->first_turn, position->turn);
             window->end_turn = MAX_OF(window->end_turn, position->turn + 1);
@@ -113,7 +116,8 @@ static void note_selected(Protection *protection, Loops *loops, const Stack *sta
     }
 }
 
-static void follow_trace(Protection *protection, Loops *loops, const Trace *trace, const bool *vulnerable)
+static void follow_trace(Protection *protection, Loops *loops, const Trace *trace,
+                         const bool *vulnerable)
 {
     const Code *code = loops->code;
     Stack stack = {0};
@@ -126,7 +130,8 @@ static void follow_trace(Protection *protection, Loops *loops, const Trace *trac
         }
         move_to(&stack.items[stack.count - 1], loops, number);
         if (protection->selected[number]) {
-            note_selected(protection, loops, &stack, vulnerable[n], trace->nodes.items[n].is_secret);
+            note_selected(protection, loops, &stack, vulnerable[n],
+                          trace->nodes.items[n].is_secret);
         }
         stack.count -= instruction->kind == IR_RETURN;
         previous = number;
@@ -134,18 +139,22 @@ static void follow_trace(Protection *protection, Loops *loops, const Trace *trac
     ARRAY_FREE(&stack);
 }
 
-void windows_find(Protection *protection, const Code *code, const Trace *trace, const bool *vulnerable)
+void windows_find(Protection *protection, const Code *code, const Trace *trace,
+                  const bool *vulnerable)
 {
     protection->leads_to_checks = alloc_zeroed(code->routines.count, sizeof(bool));
     protection->needless_calls = alloc_zeroed(code->instructions.count, sizeof(bool));
     /* A call that never ran might be the one that matters for another input. */
     ARRAY_EACH (node, &trace->nodes) {
-        protection->needless_calls[node->instruction] = code->instructions.items[node->instruction].kind == IR_CALL;
+        protection->needless_calls[node->instruction] =
+            code->instructions.items[node->instruction].kind == IR_CALL;
     }
-    Loops loops = {.code = code, .loop_of = alloc_zeroed(code->blocks.count, sizeof(uint32_t))};
+    Loops loops = {.code = code,
+                   .loops = alloc_zeroed(code->blocks.count, sizeof(Loop)),
+                   .loop_of = alloc_zeroed(code->blocks.count, sizeof(uint32_t))};
     memset(loops.loop_of, 0xff, code->blocks.count * sizeof(uint32_t));
     follow_trace(protection, &loops, trace, vulnerable);
-    ARRAY_EACH (loop, &loops.loops) {
+    for (Loop *loop = loops.loops; loop < loops.loops + loops.count; loop++) {
         Window *window = &loop->window;
         if (window->latch != IR_NONE && window->end_turn &&
             window->end_turn - window->first_turn <= (1 - least_spared) * loop->turns) {
@@ -155,6 +164,6 @@ void windows_find(Protection *protection, const Code *code, const Trace *trace, 
             ARRAY_FREE(&window->blocks);
         }
     }
-    ARRAY_FREE(&loops.loops);
+    free(loops.loops);
     free(loops.loop_of);
 }

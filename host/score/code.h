@@ -46,7 +46,7 @@ typedef struct {
     uint8_t kind;
     uint8_t bits;         /* of its result, or of what it stores; 0 if there is none */
     uint8_t operand_bits; /* of operand 0 */
-    bool can_protect; /* by duplicating it, or by checking its effect */
+    bool can_protect;     /* by duplicating it, or by checking its effect */
     uint32_t slots[3];    /* of its first operands once more, for speed */
     uint64_t mask, detail;
     uint32_t first_operand, operand_count;
@@ -133,7 +133,8 @@ static inline uint64_t code_mask(unsigned bits)
 
 static inline int64_t code_signed(uint64_t value, unsigned bits)
 {
-    return (int64_t)(value << (64 - bits)) >> (64 - bits);
+    const unsigned unused = (64 - bits) % 64;
+    return (int64_t)(value << unused) >> unused;
 }
 
 static inline uint32_t routine_slots(const Routine *routine)

@@ -9,7 +9,7 @@
 static const uint32_t glitch_models =
     1U << MODEL_FETCH | 1U << MODEL_LOAD | 1U << MODEL_REGISTER | 1U << MODEL_PC;
 
-_Static_assert((int)SCORE_MOST_ATTACKS == (int)CIPHER_MOST_ATTACKS, "each attack has a count");
+_Static_assert(SCORE_MOST_ATTACKS - CIPHER_MOST_ATTACKS >= 0, "each attack has a count");
 
 bool measure_probe(const Assessment *assessment, ProbeSettings settings, Probe *probe, Error *err)
 {

@@ -31,7 +31,8 @@ static void lists_add(Lists *lists, uint32_t key, uint32_t node, uint32_t row, d
 static uint32_t add_node_with_list(Graph *graph, double base, const Lists *lists, size_t key)
 {
     const uint32_t node = graph_add_node(graph, base);
-    for (uint32_t at = lists->heads[key]; at; at = lists->links.items[at - 1].next) {
+    for (uint32_t at = lists->heads[key]; at && at <= lists->links.count;
+         at = lists->links.items[at - 1].next) {
         const Link *link = &lists->links.items[at - 1];
         graph_add_arc(graph, link->node, link->row, link->weight);
     }
@@ -145,7 +146,7 @@ static void follow_fault(FaultPath *path, const Trace *trace, const Activation *
         ARRAY_PUSH(&path->logs, arrivals[n].log);
     }
     for (size_t i = 0; i < path->logs.count / 2; i++) {
-        const float later = path->logs.items[i];
+        const double later = path->logs.items[i];
         path->logs.items[i] = path->logs.items[path->logs.count - 1 - i];
         path->logs.items[path->logs.count - 1 - i] = later;
     }

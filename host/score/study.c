@@ -25,7 +25,7 @@ static bool find_targets(Study *study, const char *list, Error *err)
     for (char *name = strtok_r(names, ", ", &rest); found && name;
          name = strtok_r(NULL, ", ", &rest)) {
         if (strcasecmp(name, "all") == 0) {
-            for (int id = 0; id < TARGET_COUNT; id++) {
+            for (TargetId id = 0; id < TARGET_COUNT; id++) {
                 add_target(study, target_get(id));
             }
         } else {

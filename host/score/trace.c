@@ -68,10 +68,14 @@ static void depend(Recorder *r, uint32_t on, DependenceKind kind)
 {
     Trace *trace = r->trace;
     Node *node = &trace->nodes.items[r->now];
-    const Dependence *last =
-        node->dependence_count ? &trace->dependences.items[trace->dependences.count - 1] : NULL;
-    if (on == IR_NONE || (last && last->on == on && last->kind == kind)) {
+    if (on == IR_NONE) {
         return;
+    }
+    if (node->dependence_count) {
+        const Dependence last = trace->dependences.items[trace->dependences.count - 1];
+        if (last.on == on && last.kind == kind) {
+            return;
+        }
     }
     const bool is_data = kind != DEPENDS_CONTROL;
     ARRAY_PUSH(&trace->dependences, (Dependence){on, kind, is_data ? probability_since(r, on) : 1});
@@ -91,7 +95,9 @@ static void read_bytes(Recorder *r, uint64_t address, uint64_t size)
     for (uint64_t i = address; i < address + size; i++) {
         depend(r, r->bytes[i].writer, DEPENDS_MEMORY);
         depend(r, r->bytes[i].skipper, DEPENDS_CONTROL);
-        r->trace->keeps_old_output |= r->bytes[i].writer == IR_NONE && i >= r->run.buffers[BUFFER_OUTPUT] && i < r->run.buffers[BUFFER_INPUT];
+        r->trace->keeps_old_output |= r->bytes[i].writer == IR_NONE &&
+                                      i >= r->run.buffers[BUFFER_OUTPUT] &&
+                                      i < r->run.buffers[BUFFER_INPUT];
     }
     r->trace->nodes.items[r->now].is_secret |=
         address >= r->run.buffers[BUFFER_INPUT] && address < r->run.stack_start;
@@ -109,9 +115,10 @@ static void write_bytes(Recorder *r, uint64_t address, uint64_t size)
 
 static void open_region(Recorder *r, uint32_t join, double probability)
 {
-    const size_t count = r->regions.count;
-    const Region *outer = count ? &r->regions.items[count - 1] : NULL;
-    const size_t doubt = !outer ? 0 : outer->probability < 1 ? count : outer->doubt;
+    size_t doubt = r->regions.count;
+    if (doubt && r->regions.items[doubt - 1].probability == 1) {
+        doubt = r->regions.items[doubt - 1].doubt;
+    }
     depend_on_control(r);
     ARRAY_PUSH(&r->regions, (Region){r->now, join, r->run.frames.count, probability, doubt});
 }
@@ -275,8 +282,8 @@ static bool mark_outputs(Recorder *r, uint32_t size, Error *err)
         const ByteHistory byte = r->bytes[r->run.buffers[BUFFER_OUTPUT] + i];
         if (byte.writer != IR_NONE) {
             r->trace->nodes.items[byte.writer].is_output = true;
- r->trace->keeps_old_output |= r->trace->output_bytes < i;
- r->trace->output_bytes = i + 1;
+            r->trace->keeps_old_output |= r->trace->output_bytes < i;
+            r->trace->output_bytes = i + 1;
         }
         if (byte.skipper != IR_NONE) {
             r->trace->nodes.items[byte.skipper].is_output = true;
