@@ -27,7 +27,7 @@ static void add_sizes(Exhibits *exhibits, const Results *results)
         has_symbols
             ? "All of each image's code, whether the cases run it or not. A call ends a block."
             : "Where an image has no symbols, its code was found by following branches from the "
-              "instructions that ran, and may be incomplete.");
+              "instructions that ran, so these are estimates.");
     free(exhibit->title); /* no sample changes it */
     exhibit->title = text_format("The code of each flavor");
     Tabular *table = &exhibit->table;

@@ -74,7 +74,11 @@ void sheet_text(Sheet *sheet, const char *text)
 
 void csv_print_number(double value, FILE *out)
 {
-    fprintf(out, value == floor(value) ? "%.0f" : "%.12g", value + 0.0); /* never -0 */
+    if (value == floor(value) && fabs(value) < 0x1p63) {
+        fprintf(out, "%lld", (long long)value);
+    } else {
+        fprintf(out, value == floor(value) ? "%.0f" : "%.12g", value);
+    }
 }
 
 void sheet_number(Sheet *sheet, double value)

@@ -43,18 +43,26 @@ static bool save(const Contents *contents, const Exhibit *exhibit, const char *f
     return saved;
 }
 
-bool folders_write(const Contents *contents, const char *folder, Error *err)
+static char *subfolder(const char *folder, bool of_figures)
 {
-    char *figures = text_format("%s/figures", folder), *tables = text_format("%s/tables", folder);
+    return text_format("%s/%s", folder, of_figures ? "figures" : "tables");
+}
+
+bool folders_prepare(const char *folder, Error *err)
+{
+    char *figures = subfolder(folder, true), *tables = subfolder(folder, false);
     remove_earlier(figures);
     remove_earlier(tables);
-    bool saved = file_make_folder(figures, err) && file_make_folder(tables, err);
-    for (Part part = 0; part < PART_COUNT; part++) {
-        ARRAY_EACH (exhibit, &contents->parts[part]) {
-            saved = saved && save(contents, exhibit, exhibit->draw ? figures : tables, err);
-        }
-    }
+    const bool made = file_make_folder(figures, err) && file_make_folder(tables, err);
     free(figures);
     free(tables);
+    return made;
+}
+
+bool folders_save(const Contents *contents, const Exhibit *exhibit, const char *folder, Error *err)
+{
+    char *path = subfolder(folder, exhibit->draw != NULL);
+    const bool saved = save(contents, exhibit, path, err);
+    free(path);
     return saved;
 }

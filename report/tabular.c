@@ -34,6 +34,17 @@ void tabular_value(Tabular *table, double value)
     ARRAY_PUSH(&table->cells, (TabularCell){NULL, value, true});
 }
 
+void tabular_trim(Tabular *table)
+{
+    const size_t kept = tabular_rows(table) * table->columns.count;
+    while (table->cells.count > kept) {
+        g_free(table->cells.items[--table->cells.count].text);
+    }
+    table->cells.capacity = kept + 1;
+    table->cells.items =
+        alloc_resize(table->cells.items, table->cells.capacity, sizeof(TabularCell));
+}
+
 void tabular_free(Tabular *table)
 {
     ARRAY_EACH (column, &table->columns) {

@@ -34,6 +34,8 @@ void tabular_keys(Tabular *table, const char *keys);
 void tabular_text(Tabular *table, const char *text);
 void tabular_number(Tabular *table, double value, Figure shown);
 void tabular_value(Tabular *table, double value); /* in a column without a heading */
+/* Frees the rows beyond most_rows. */
+void tabular_trim(Tabular *table);
 void tabular_free(Tabular *table);
 
 size_t tabular_rows(const Tabular *table); /* up to most_rows */

@@ -5,7 +5,7 @@
 #include "report/tabular_layout.h"
 
 /* In letters of about half an em; the line is that of a page with two columns. */
-enum { LINE_LETTERS = 100, LEAST_TEXT = 20, LONGEST_UNBROKEN = 12 };
+enum { LINE_LETTERS = 110, LEAST_TEXT = 20, LONGEST_UNBROKEN = 12 };
 
 static const char *escape_of(gunichar letter)
 {

@@ -3,7 +3,7 @@
 
 #include "report/tabular_layout.h"
 
-enum { LINE_COLUMNS = 100, LEAST_TEXT = 14 };
+enum { LINE_COLUMNS = 100, LEAST_TEXT = 14, MOST_TEXT = 64 };
 
 static int letters(const char *text)
 {
@@ -83,10 +83,17 @@ static void print_part(const Tabular *table, const TabularPart *part, FILE *out)
     }
 }
 
+/* Such text gets a line of its own, and need not widen its column. */
+static double measure(void *unused, const char *text, bool is_heading)
+{
+    const double columns = tabular_layout_letters(unused, text, is_heading);
+    return columns > MOST_TEXT ? 0 : columns;
+}
+
 void tabular_print(const Tabular *table, FILE *out)
 {
-    TabularParts parts = tabular_layout(
-        table, &(TabularRoom){LINE_COLUMNS, 1, LEAST_TEXT, tabular_layout_letters, NULL});
+    TabularParts parts =
+        tabular_layout(table, &(TabularRoom){LINE_COLUMNS, 1, LEAST_TEXT, measure, NULL});
     ARRAY_EACH (part, &parts) {
         fputs(part > parts.items ? "\n" : "", out);
         print_part(table, part, out);

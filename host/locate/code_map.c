@@ -12,7 +12,7 @@ typedef struct {
     const Image *image;
     const Sections *sections;
     CodeMap map;
-    GHashTable *found, *leaders, *entries; /* sets of addresses */
+    GHashTable *found, *leaders, *entries, *literals; /* sets of addresses */
     Addresses pending;
 } Finder;
 
@@ -95,6 +95,9 @@ static Flow add_instruction(Finder *finder, uint64_t address)
     if (flow.has_target && flow.calls) {
         put(finder->entries, flow.target);
     }
+    if (flow.literal) {
+        put(finder->literals, flow.literal);
+    }
     if (flow.table_entry) {
         add_table(finder, address + flow.size, flow.table_entry);
     }
@@ -118,12 +121,19 @@ static void sweep(Finder *finder, const Symbol *function)
     }
 }
 
+/* After a call that never returns, there may be constants. */
+static bool is_new_code(const Finder *finder, uint64_t address)
+{
+    uint64_t end;
+    return !has(finder->found, address) && !has(finder->literals, address) &&
+           sections_kind(finder->sections, address, &end) != 'd';
+}
+
 static void follow_pending(Finder *finder)
 {
     while (finder->pending.count > 0) {
-        uint64_t at = finder->pending.items[--finder->pending.count], end;
-        for (int conditional = 0;
-             !has(finder->found, at) && sections_kind(finder->sections, at, &end) != 'd';) {
+        uint64_t at = finder->pending.items[--finder->pending.count];
+        for (int conditional = 0; is_new_code(finder, at);) {
             const Flow flow = add_instruction(finder, at);
             if (flow.size == 0 || (!flow.falls_through && conditional == 0)) {
                 break;
@@ -214,7 +224,8 @@ CodeMap code_map_make(const Names *names, const Sections *sections, const Addres
                      sections,
                      .found = g_hash_table_new(NULL, NULL),
                      .leaders = g_hash_table_new(NULL, NULL),
-                     .entries = g_hash_table_new(NULL, NULL)};
+                     .entries = g_hash_table_new(NULL, NULL),
+                     .literals = g_hash_table_new(NULL, NULL)};
     CodeMap *map = &finder.map;
     find_instructions(&finder, known);
     if (map->instructions.items) {
@@ -231,6 +242,7 @@ CodeMap code_map_make(const Names *names, const Sections *sections, const Addres
     g_hash_table_unref(finder.found);
     g_hash_table_unref(finder.leaders);
     g_hash_table_unref(finder.entries);
+    g_hash_table_unref(finder.literals);
     ARRAY_FREE(&finder.pending);
     return *map;
 }

@@ -43,6 +43,9 @@ static Flow decode_thumb(uint32_t word, uint64_t address)
     flow.operation = (uint32_t)insn.op << 16 | (accesses ? insn.variant : 0U) << 8 | base << 4 |
                      (uint32_t)(insn.rm == REG_NONE) << 3 | (uint32_t)(insn.rd == REG_NONE) << 2 |
                      (uint32_t)flow.calls << 1 | flow.falls_through;
+    if (accesses && insn.rn == REG_PC && insn.rm == REG_NONE) {
+        flow.literal = (address + 4) / 4 * 4 + (uint64_t)(int32_t)insn.imm;
+    }
     if (is_direct) {
         aim(&flow, address, insn.imm, 32);
     }

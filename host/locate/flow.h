@@ -6,6 +6,7 @@
 
 typedef struct {
     uint64_t target;           /* of a direct branch, jump or call */
+    uint64_t literal;          /* the address of the constant that Thumb code loads, or 0 */
     uint32_t operation;        /* equal for instructions that do the same with other operands */
     uint32_t constant;         /* its immediate or offset, where that is known */
     uint32_t hash;             /* of its bytes */

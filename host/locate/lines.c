@@ -79,10 +79,14 @@ static const char *shorten(const char *path, Dwarf_Die *unit)
     const bool listed = dwarf_getsrcfiles(unit, &files, NULL) == 0 &&
                         dwarf_getsrcdirs(files, &folders, &count) == 0;
     const char *folder = listed && count > 0 ? folders[0] : NULL;
-    const size_t length = folder ? strlen(folder) : 0;
-    return length > 0 && strncmp(path, folder, length) == 0 && path[length] == '/'
-               ? path + length + 1
-               : path;
+    size_t shared = 0;
+    for (size_t i = 1; folder && folder[0] == path[0] && folder[i - 1] && path[i]; i++) {
+        shared = path[i] == '/' && (folder[i] == '/' || !folder[i]) ? i + 1 : shared;
+        if (folder[i] != path[i]) {
+            break;
+        }
+    }
+    return path + shared;
 }
 
 SourceLine lines_find(const Lines *lines, uint64_t address)

@@ -6,7 +6,7 @@
 typedef struct Lines Lines;
 
 typedef struct {
-    const char *file; /* from the compiler's folder, if inside it; NULL if unknown */
+    const char *file; /* without the folders that it shares with the compiler's; NULL if unknown */
     int number;       /* 0 for code that the compiler made up */
 } SourceLine;
 

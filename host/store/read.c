@@ -73,9 +73,10 @@ void store_free_inputs(StoreInputs *inputs)
     ARRAY_FREE(inputs);
 }
 
-/* Of the flavor ?1, each with the place of its site's case among the flavor's. */
+/* Of the flavor ?1, each with the place of its site's case among the flavor's.
+ * CROSS keeps SQLite from going through the places once for each case. */
 #define FLAVOR_PLACES                                                                              \
-    " FROM places JOIN (SELECT id AS site_trace, row_number() OVER (ORDER BY id) - 1 AS "          \
+    " FROM places CROSS JOIN (SELECT id AS site_trace, row_number() OVER (ORDER BY id) - 1 AS "    \
     "site_case,"                                                                                   \
     " count(*) OVER () AS cases FROM traces WHERE flavor = ?1) USING (site_trace)"                 \
     " WHERE first_trace = (SELECT min(id) FROM traces WHERE flavor = ?1)"
