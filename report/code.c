@@ -52,28 +52,26 @@ static void add_sizes(Exhibits *exhibits, const Results *results)
     }
 }
 
-/* Sums of scaled counts carry rounding errors, which would show as changes. */
-static void add_change(Tabular *table, double change, double total)
+static void add_change(Tabular *table, double change)
 {
-    change = fabs(change) < 1e-9 * total ? 0 : change;
     tabular_number(table, change, units_change(change));
 }
 
 static void add_increase_row(Tabular *table, const Results *results, const ResultFlavor *flavor)
 {
     const ResultAmount *baseline = &results->flavors.items[0].total, *changes = flavor->changes;
-    const double increase = flavor->total.failing - baseline->failing;
+    const double increase = metrics_change(baseline->failing, flavor->total.failing);
     const double own = changes[CHANGE_OWN_CODE].failing + changes[CHANGE_OWN_DATA].failing -
                        changes[CHANGE_REMOVED].failing;
     const double noise = INTERVAL_Z * sqrt(flavor->total.variance + baseline->variance);
-    const double share = increase > fmax(noise, 1e-9 * baseline->failing) ? own / increase : NAN;
+    const double share = increase > noise ? own / increase : NAN;
     tabular_text(table, flavor->name);
     tabular_value(table, metrics_sampled(results));
-    add_change(table, increase, baseline->failing);
-    add_change(table, changes[CHANGE_OWN_CODE].failing, 0);
-    add_change(table, changes[CHANGE_OWN_DATA].failing, 0);
-    add_change(table, -changes[CHANGE_REMOVED].failing, 0);
-    add_change(table, increase - own, baseline->failing);
+    add_change(table, increase);
+    add_change(table, changes[CHANGE_OWN_CODE].failing);
+    add_change(table, changes[CHANGE_OWN_DATA].failing);
+    add_change(table, -changes[CHANGE_REMOVED].failing);
+    add_change(table, metrics_change(baseline->failing + own, flavor->total.failing));
     tabular_number(table, share, units_percent(share));
 }
 

@@ -312,6 +312,15 @@ Interval metrics_mean_flips(const Results *results, size_t flavor, Scope scope, 
     return mean_of(sum, cases);
 }
 
+double metrics_change(double before, double after)
+{
+    if (before == after) {
+        return 0;
+    }
+    const double scale = pow(10, 10 - ceil(log10(fmax(fabs(before), fabs(after)))));
+    return round((after - before) * scale) / scale;
+}
+
 Interval metrics_amount(ResultAmount amount)
 {
     return interval_total(amount.failing, amount.variance,

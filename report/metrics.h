@@ -65,6 +65,8 @@ Spread metrics_spread(const Results *results, size_t flavor, Quantity quantity);
 /* The mean over the cases of the flips that results_count selects. */
 Interval metrics_mean_flips(const Results *results, size_t flavor, Scope scope, int flags,
                             int verdict);
+/* `after - before`, without the rounding errors that long sums of means leave in it. */
+double metrics_change(double before, double after);
 /* Of failing flips that are counted by place. */
 Interval metrics_amount(ResultAmount amount);
 

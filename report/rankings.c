@@ -81,9 +81,9 @@ static void add_row(const Ranking *ranking, const ResultPlace *place)
     const Interval failing = metrics_amount(amount);
     const ResultPlace *before =
         ranking->in_baseline ? g_hash_table_lookup(ranking->in_baseline, place->name) : NULL;
-    double change =
-        !ranking->in_baseline ? NAN : amount.failing - (before ? before->amount.failing : 0);
-    change = fabs(change) < 1e-9 * amount.failing ? 0 : change;
+    const double change = ranking->in_baseline
+                              ? metrics_change(before ? before->amount.failing : 0, amount.failing)
+                              : NAN;
     const double exposure_share =
         ranking->exposed && total.exposure > 0 ? amount.exposure / total.exposure : NAN;
     Figure site;

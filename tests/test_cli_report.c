@@ -264,6 +264,18 @@ static void mistakes_get_a_cause_and_a_remedy(void **state)
     assert_int_equal(scratch_shell("test ! -e never"), 0);
 }
 
+static void equal_cases_draw_different_samples(void **state)
+{
+    (void)state;
+    assert_int_equal(
+        scratch_shell(
+            "mkdir twins && echo event,address,size,value | tee twins/a.csv >twins/b.csv"),
+        0);
+    command_run_well(
+        "run kept/plain.elf --case twins --end done --sample 20 --flips drawn.csv -o drawn");
+    assert_in_range(shell_number("tail -n +2 drawn.csv | cut -d, -f1-5 | sort -u | wc -l"), 35, 40);
+}
+
 static void threads_change_no_site_and_no_number(void **state)
 {
     (void)state;
@@ -288,6 +300,7 @@ int main(void)
         cmocka_unit_test(an_image_without_symbols_gets_functions_by_address),
         cmocka_unit_test(options_change_the_numbers_and_the_status),
         cmocka_unit_test(mistakes_get_a_cause_and_a_remedy),
+        cmocka_unit_test(equal_cases_draw_different_samples),
         cmocka_unit_test(threads_change_no_site_and_no_number),
     };
     return cmocka_run_group_tests(tests, run_campaign, NULL);

@@ -75,7 +75,8 @@ static bool run_trace(Campaign *campaign, const Flavor *flavor, size_t case_inde
         Sites sites;
         sites_find_in(&sites, &reference, &flavor->scope);
         if (settings->sample) {
-            sites_sample(&sites, settings->sample, settings->seed);
+            /* Like cases would draw alike, and intervals over them take each as independent. */
+            sites_sample(&sites, settings->sample, settings->seed + (case_index << 32));
         }
         const Job job = {.reference = &reference,
                          .sites = &sites,

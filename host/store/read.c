@@ -73,17 +73,33 @@ void store_free_inputs(StoreInputs *inputs)
     ARRAY_FREE(inputs);
 }
 
-/* Of the flavor ?1, each with the place of its site's case among the flavor's.
- * CROSS keeps SQLite from going through the places once for each case. */
-#define FLAVOR_PLACES                                                                              \
-    " FROM places CROSS JOIN (SELECT id AS site_trace, row_number() OVER (ORDER BY id) - 1 AS "    \
-    "site_case,"                                                                                   \
-    " count(*) OVER () AS cases FROM traces WHERE flavor = ?1) USING (site_trace)"                 \
-    " WHERE first_trace = (SELECT min(id) FROM traces WHERE flavor = ?1)"
+typedef ARRAY(uint64_t) TraceIds;
 
-static StorePlace read_place(sqlite3_stmt *row)
+/* In the order of the cases. */
+static TraceIds traces_of(Sql *sql, const char *flavor)
 {
-    const double cases = sql_real(row, 10);
+    TraceIds ids = {0};
+    sqlite3_stmt *row = sql_prepare(sql, "SELECT id FROM traces WHERE flavor = ? ORDER BY id");
+    sql_bind(sql, row, "t", flavor);
+    while (sql_next(sql, row)) {
+        ARRAY_PUSH(&ids, sql_integer(row, 0));
+    }
+    sqlite3_finalize(row);
+    return ids;
+}
+
+static uint32_t case_of(const TraceIds *ids, uint64_t trace)
+{
+    uint32_t index = 0;
+    while (index + 1 < ids->count && ids->items[index] != trace) {
+        index++;
+    }
+    return index;
+}
+
+static StorePlace read_place(sqlite3_stmt *row, const TraceIds *ids)
+{
+    const double cases = (double)ids->count;
     const bool is_register = sqlite3_column_type(row, 1) == SQLITE_TEXT;
     StorePlace place = {
         .pc = sql_integer(row, 0),
@@ -92,7 +108,7 @@ static StorePlace read_place(sqlite3_stmt *row)
         .model = (Model)sql_integer(row, 3),
         .amount = {sql_real(row, 4) / cases, sql_real(row, 5) / cases,
                    sql_real(row, 6) / (cases * cases)},
-        .site_case = (uint32_t)sql_integer(row, 8),
+        .site_case = case_of(ids, sql_integer(row, 8)),
         .site_corrupts = sql_integer(row, 9) == VERDICT_CORRUPT,
     };
     snprintf(place.register_name, sizeof place.register_name, "%s",
@@ -106,22 +122,27 @@ bool store_read_places(Store *store, const char *flavor, uint32_t models, StoreP
 {
     Sql *sql = &store->sql;
     *places = (StorePlaces){0};
-    sqlite3_stmt *row = sql_prepare(
-        sql, "SELECT pc, variable, in_frame, model, failing, exposure, variance, site, site_case,"
-             " site_verdict, cases" FLAVOR_PLACES
-             " AND (?2 >> model) & 1 AND model >= 0 ORDER BY pc, variable, in_frame, model");
-    sql_bind(sql, row, "ti", flavor, (uint64_t)models);
+    TraceIds ids = traces_of(sql, flavor);
+    sqlite3_stmt *row = sql_prepare(sql, "SELECT pc, variable, in_frame, model, failing, exposure, "
+                                         "variance, site, site_trace, site_verdict"
+                                         " FROM places WHERE first_trace = ? AND (? >> model) & 1 "
+                                         "AND model >= 0 ORDER BY 1, 2, 3, 4");
+    sql_bind(sql, row, "ii", ids.count ? ids.items[0] : 0, (uint64_t)models);
     while (sql_next(sql, row)) {
-        ARRAY_PUSH(places, read_place(row));
+        ARRAY_PUSH(places, read_place(row, &ids));
     }
     sqlite3_finalize(row);
+    ARRAY_FREE(&ids);
     return sql_check(sql, err);
 }
 
 bool store_names_site(Store *store, const char *flavor, const char *site, size_t *case_index)
 {
-    const uint64_t found = sql_run(
-        &store->sql, "SELECT site_case + 1" FLAVOR_PLACES " AND site = ?2", "tt", flavor, site);
-    *case_index = found - 1;
-    return found > 0;
+    TraceIds ids = traces_of(&store->sql, flavor);
+    const uint64_t trace =
+        sql_run(&store->sql, "SELECT site_trace FROM places WHERE first_trace = ? AND site = ?",
+                "it", ids.count ? ids.items[0] : 0, site);
+    *case_index = case_of(&ids, trace);
+    ARRAY_FREE(&ids);
+    return trace > 0;
 }

@@ -122,7 +122,7 @@ typedef struct {
 
 typedef ARRAY(StorePlace) StorePlaces;
 
-/* Of the models in `models`, sorted by pc. The caller frees the list either way. */
+/* Of the models in `models`, in a fixed order. The caller frees the list either way. */
 bool store_read_places(Store *store, const char *flavor, uint32_t models, StorePlaces *places,
                        Error *err);
 /* Whether this is the site of one of the flavor's places; if so, in which of its cases. */
