@@ -21,8 +21,9 @@ static bool needs_quotes(const char *text, size_t length)
 
 char *csv_text(const char *text)
 {
-    char *field = text_format("%s%s", looks_like_formula(text) ? "'" : "", text);
-    const size_t length = strlen(field);
+    char *field = alloc_zeroed(strlen(text) + 2, 1);
+    const size_t length =
+        (size_t)(stpcpy(stpcpy(field, looks_like_formula(text) ? "'" : ""), text) - field);
     if (!needs_quotes(field, length)) {
         return field;
     }

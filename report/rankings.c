@@ -86,18 +86,22 @@ static void add_row(const Ranking *ranking, const ResultPlace *place)
                               : NAN;
     const double exposure_share =
         ranking->exposed && total.exposure > 0 ? amount.exposure / total.exposure : NAN;
-    Figure site;
+    const double share = amount.failing / total.failing;
+    /* Most rows are for the CSV file alone, and formatting them would take most of the time. */
+    const bool is_shown = tabular_all_rows(table) < table->most_rows;
+    const Figure none = {0};
+    Figure site = none;
     g_strlcpy(site.text, place->site, sizeof site.text);
     tabular_text(table, place->name);
     tabular_value(table, ranking->sampled);
-    tabular_number(table, failing.value, units_compact(failing.value));
+    tabular_number(table, failing.value, is_shown ? units_compact(failing.value) : none);
     tabular_number(table, failing.low,
-                   units_range(units_compact(failing.low), units_compact(failing.high)));
+                   is_shown ? units_range(units_compact(failing.low), units_compact(failing.high))
+                            : none);
     tabular_value(table, failing.high);
-    tabular_number(table, amount.failing / total.failing,
-                   units_percent(amount.failing / total.failing));
-    tabular_number(table, change, units_change(change));
-    tabular_number(table, exposure_share, units_percent(exposure_share));
+    tabular_number(table, share, is_shown ? units_percent(share) : none);
+    tabular_number(table, change, is_shown ? units_change(change) : none);
+    tabular_number(table, exposure_share, is_shown ? units_percent(exposure_share) : none);
     tabular_number(table, NAN, site);
     tabular_value(table, ranking->exposed ? amount.exposure : NAN);
     tabular_text(table, place->site);
