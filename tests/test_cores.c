@@ -283,6 +283,17 @@ static void a_wild_jump_leaves_no_trace(void **state)
     }
 }
 
+/* More than an instance of Unicorn may translate before it is replaced. */
+static void a_long_program_outlasts_its_instance(void **state)
+{
+    (void)state;
+    Bench *bench = link_bare(
+        "__asm__(\".global _start; _start: .rept 450000; addi s5, s5, 1; .endr; done: ret\");");
+    bench_finish(bench);
+    assert_int_equal(core_register(bench->core, 21), 450000);
+    bench_free(bench);
+}
+
 typedef struct {
     ARRAY(uint64_t) path;
     uint8_t stored[sizeof FIPS_197];
@@ -362,6 +373,7 @@ int main(void)
         cmocka_unit_test(an_it_block_can_be_stopped_and_skipped_in),
         cmocka_unit_test(a_flip_lasts_and_a_glitch_does_not),
         cmocka_unit_test(a_wild_jump_leaves_no_trace),
+        cmocka_unit_test(a_long_program_outlasts_its_instance),
         cmocka_unit_test(programs_that_cannot_run_are_refused),
         cmocka_unit_test(a_run_may_be_observed_cut_and_moved_to_another_core),
     };

@@ -22,7 +22,7 @@ typedef struct {
     uc_arch arch;
     uc_mode mode;
     int model;
-    uint8_t exception_pc_skew;           /* what Unicorn adds to the PC before its interrupt hook */
+    uint32_t exception_pc_skew;          /* what Unicorn adds to the PC before its interrupt hook */
     int (*register_id)(uint32_t number); /* numbered as for Processor.get; 0 if there is none */
     uint64_t flags_mask;
     uc_err (*reset)(uc_engine *uc);
