@@ -38,7 +38,9 @@ static SiteList find_site(const Program *program, Choice choice)
 static void expect_on_engines(const Reference *reference, const Site *site, const char *name,
                               Outcome wanted)
 {
-    for (EngineKind kind = 0; kind < ENGINE_KINDS; kind++) {
+    /* The other targets have only two engines. */
+    const EngineKind kinds = reference->firmware->board ? 2 : ENGINE_KINDS;
+    for (EngineKind kind = 0; kind < kinds; kind++) {
         Error err;
         Outcome got;
         Engine *engine = engine_new(reference, kind);
