@@ -33,12 +33,13 @@ void endings_count(Endings *endings, const Run *run)
                                run->lasted ? 0
                                : is_lost   ? run->course.last_branch
                                            : run->pc,
-                               run->fault_address, run->could_be_interrupted, 1};
+                               run->fault_address,
+                               run->exception,
+                               run->could_be_interrupted,
+                               1};
     Ending *ending = find_ending(endings, facts);
     if (!stop_is_end(run->stop) && run->stop != STOP_HANG) {
         offer_tape(ending, &run->tape, run->fault_address);
-    } else if (ending) {
-        ending->facts.address = 0; /* it is left over from an earlier run */
     }
 }
 

@@ -3,9 +3,10 @@
 #include "host/explore/runner.h"
 
 typedef struct {
-    uint32_t stop;    /* Stop; STOP_NONE for a run that would have gone on */
-    uint32_t place;   /* the instruction; after a wild jump, the jump */
-    uint32_t address; /* of a refused access or fetch */
+    uint32_t stop;      /* Stop; STOP_NONE for a run that would have gone on */
+    uint32_t place;     /* the instruction; after a wild jump, the jump */
+    uint32_t address;   /* of a refused access or fetch */
+    uint32_t exception; /* that the first such run was handling */
     uint32_t could_be_interrupted;
     uint64_t runs;
 } EndingFacts;

@@ -16,10 +16,16 @@ typedef struct {
 typedef struct {
     Arrivals arrivals;
     uint32_t run, episode;
+    /* Since reset, and up to 2. The second device of a kind takes the same edges as the first. */
+    Numbering edges;
+    ARRAY(uint8_t) takings;
+    ARRAY(uint32_t) log; /* the edges whose takings went up */
     EdgeCount counts[1 << LEDGER_BITS];
 } Ledger;
 
-void ledger_begin(Ledger *ledger);
+/* Of a run from the point at which the log was so long. */
+void ledger_begin(Ledger *ledger, size_t log_count);
+void ledger_free(Ledger *ledger);
 void ledger_add(Ledger *ledger, const Trail *trail, uint32_t draws);
 /* How often the run has taken this edge. */
 uint32_t ledger_total(const Ledger *ledger, uint32_t from, uint32_t to);

@@ -21,7 +21,7 @@ enum {
 typedef struct {
     LiveMark *live;
     Course course;
-    size_t draws, feed_log;
+    size_t draws, feed_log, ledger_log;
     uint64_t step;
 } Mark;
 
@@ -163,11 +163,13 @@ static void note_arrivals(Runner *r, const Trail *trail)
     const Arrivals *arrivals = &r->ledger.arrivals;
     size_t next = arrivals->count;
     ledger_add(&r->ledger, trail, (uint32_t)r->run.tape.count);
-    for (; next < arrivals->count; next++) {
+    for (; r->trial && next < arrivals->count; next++) {
         const Arrival *arrival = &arrivals->items[next];
         const bool is_edge = arrival->key == edge_key(arrival->branch, arrival->block);
         r->feed.era += is_edge;
-        if (is_edge && r->trial->is_curious && !corpus_find(&r->known->corpus, arrival->key)) {
+        const bool is_second = arrival->key == second_key(arrival->branch, arrival->block);
+        if ((is_edge || is_second) && r->trial->is_curious &&
+            !corpus_find(&r->known->corpus, arrival->key)) {
             r->until = MAX_OF(r->until, arrival->step + CURIOUS_STEPS);
         }
     }
@@ -188,15 +190,13 @@ static void on_edges(void *context, const Trail *trail)
     }
     course->blocks += trail->count;
     course->last_branch = trail->items[trail->count - 1].from;
-    if (r->trial) {
-        note_arrivals(r, trail);
-    }
+    note_arrivals(r, trail);
 }
 
 static void push_mark(Runner *r)
 {
     ARRAY_PUSH(&r->marks, (Mark){live_mark(r->live), r->run.course, r->run.tape.count,
-                                 r->feed.log.count, live_steps(r->live)});
+                                 r->feed.log.count, r->ledger.log.count, live_steps(r->live)});
 }
 
 static const Mark *last_mark(const Runner *r)
@@ -209,6 +209,7 @@ static void rewind_to_mark(Runner *r)
     const Mark *mark = last_mark(r);
     live_rewind(r->live, mark->live);
     feed_rewind(&r->feed, mark->feed_log);
+    ledger_begin(&r->ledger, mark->ledger_log);
     r->run.course = mark->course;
     r->run.tape.count = r->run.first = mark->draws;
 }
@@ -240,7 +241,7 @@ void runner_free(Runner *r)
     ARRAY_FREE(&r->marks);
     ARRAY_FREE(&r->hangs);
     ARRAY_FREE(&r->quiet_places);
-    ARRAY_FREE(&r->ledger.arrivals);
+    ledger_free(&r->ledger);
     ARRAY_FREE(&r->run.tape);
     free(r);
 }
@@ -293,6 +294,7 @@ static Stop run_to_end(Runner *r)
     Stop stop = STOP_NONE;
     r->quiet_places.count = 0;
     Machine *m = live_machine(r->live);
+    m->fault_address = 0;
     m->observer = r->trial->observer;
     m->observer_context = r->trial->observer_context;
     if (r->trial->formula) {
@@ -314,7 +316,6 @@ const Run *runner_try(Runner *r, const Trial *trial)
     Run *run = &r->run;
     rewind_to_mark(r);
     feed_begin(&r->feed, trial->supply);
-    ledger_begin(&r->ledger);
     r->trial = trial;
     r->until = last_mark(r)->step + trial->steps;
     r->preempt_steps = (uint64_t)PREEMPT_STEPS
@@ -330,6 +331,7 @@ const Run *runner_try(Runner *r, const Trial *trial)
     run->steps = live_steps(r->live) - last_mark(r)->step;
     run->pc = live_register(r->live, REG_PC);
     run->fault_address = live_fault_address(r->live);
+    run->exception = live_exception(r->live);
     run->was_entering = live_machine(r->live)->phase == PHASE_ENTRY;
     run->could_be_interrupted = live_next_enabled(r->live, 0) && !interrupts_are_masked(r->live);
     if (stop_is_end(run->stop)) {

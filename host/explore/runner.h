@@ -42,7 +42,7 @@ typedef struct {
 
     bool lasted; /* it would have gone on */
     Stop stop;   /* STOP_HANG if it went on without asking for input */
-    uint32_t pc, fault_address;
+    uint32_t pc, fault_address, exception;
     bool was_entering; /* an exception */
     bool could_be_interrupted;
 } Run;

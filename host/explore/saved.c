@@ -140,6 +140,7 @@ static void pass_history(Archive *a, Search *search)
         facts->stop = passed(a, facts->stop) % STOP_COUNT;
         pass_word(a, &facts->place);
         pass_word(a, &facts->address);
+        pass_word(a, &facts->exception);
         pass_word(a, &facts->could_be_interrupted);
         pass_long(a, &facts->runs);
         ending->has_tape = passed(a, ending->has_tape);

@@ -85,6 +85,8 @@ void status_update(Status *status)
 
 void status_end(Status *status)
 {
-    show(status, "\n");
+    if (status->is_on_terminal || status->shown_at < status->search->seconds) {
+        show(status, "\n");
+    }
     close_listing(status);
 }

@@ -1,5 +1,7 @@
 #include "host/explore/stuck.h"
 
+enum { NULL_REACH = 0x10000 };
+
 static bool is_bad_access(const EndingFacts *facts)
 {
     return facts->stop == STOP_BAD_READ || facts->stop == STOP_BAD_WRITE;
@@ -36,7 +38,7 @@ static char *name_for(const Image *image, uint32_t address, bool wants_start)
 static char *line_for_access(const Search *search, const EndingFacts *facts)
 {
     const uint32_t page = facts->address & ~(MAP_PAGE - 1U);
-    if (page == 0 && facts->stop == STOP_BAD_READ) {
+    if (page == 0) {
         return text_format("memory_map: {boot: {base_addr: 0, size: 0x400, alias_of: 0x%08x}}",
                            (uint32_t)search->known.firmware.image->vector_table & ~(MAP_PAGE - 1U));
     }
@@ -49,7 +51,13 @@ static char *config_line(const Search *search, const EndingFacts *facts)
     const Image *image = search->known.firmware.image;
     const bool is_unmapped = !map_find(&search->known.map, facts->address) &&
                              facts->address - MAP_PRIVATE_BASE >= MAP_PRIVATE_SIZE;
-    if (is_bad_access(facts) && is_unmapped) {
+    /* A handler that meets a null pointer or an assertion has most likely had no reason to run. */
+    if (facts->exception >= EXCEPTION_IRQ0 &&
+        (facts->address < NULL_REACH || facts->stop == STOP_NOT_THUMB)) {
+        return text_format("nvic: {disabled_irqs: [%u]}", facts->exception - EXCEPTION_IRQ0);
+    }
+    if (is_bad_access(facts) && is_unmapped &&
+        (facts->address >= MAP_PAGE || facts->stop == STOP_BAD_READ)) {
         return line_for_access(search, facts);
     }
     if (facts->stop == STOP_BAD_FETCH && is_unmapped) {

@@ -168,6 +168,17 @@ static void follow_operation(Tracer *t, const Insn *insn)
     t->flags = sets_flags ? term : t->flags;
 }
 
+/* One node for each half, which has the other half go to a spare register. */
+static void follow_long_product(Tracer *t, const Insn *insn)
+{
+    Node low = operation_node(t, insn);
+    low.operands[OPERAND_RD] = 0;
+    Node high = low;
+    low.insn.ra = high.insn.rd = OPERANDS;
+    set_register(t, insn->rd, add_node(t, low));
+    set_register(t, insn->ra, add_node(t, high));
+}
+
 /* An operation in an IT block whose condition hangs on input, as in a CRC that goes bit by bit.
  * Returns false for any other instruction. */
 static bool follow_choice(Tracer *t, const Insn *insn)
@@ -306,6 +317,8 @@ static void follow(Tracer *t, const Insn *insn)
     t->registers[REG_PC] = 0;
     if (is_operation(insn)) {
         follow_operation(t, insn);
+    } else if (op == OP_MULL) {
+        follow_long_product(t, insn);
     } else if (op == OP_LOAD) {
         follow_load(t, insn);
     } else if (thumb_op_does[op] & (DOES_LOAD | DOES_STORE)) {
