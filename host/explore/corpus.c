@@ -117,7 +117,9 @@ void corpus_free(Corpus *corpus)
 static double wear_of(const Feature *feature)
 {
     const Arrival *arrival = &feature->arrival;
-    const double weight = arrival->key == edge_key(arrival->branch, arrival->block) ? 1 : 8;
+    const double weight = arrival->is_loop                                            ? 8
+                          : arrival->key == edge_key(arrival->branch, arrival->block) ? 1
+                                                                                      : 4;
     return weight * sqrt((double)(feature->runs + 16)) * (double)(feature->picks + 1);
 }
 

@@ -1,6 +1,6 @@
 /* host/explore/corpus.h: for each feature reached, the input that gets there soonest. A feature is
- * an edge, its second taking, or so many takings between two idles. Threads may share a Corpus that
- * none changes. */
+ * an edge, a return to it later in the run, or so many takings of it between two idles. Threads may
+ * share a Corpus that none changes. */
 #pragma once
 #include "base/random.h"
 #include "host/explore/numbering.h"
@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     uint64_t key;
     uint32_t branch, block; /* the edge's two ends */
+    bool is_loop;           /* it counts takings between two idles */
     uint32_t step;
     uint32_t draws; /* made by then */
 } Arrival;
@@ -50,12 +51,6 @@ typedef struct {
 static inline uint64_t edge_key(uint32_t branch, uint32_t block)
 {
     return numbering_pair(branch, block);
-}
-
-/* Of its second taking in a run. A count between two idles is added to this. */
-static inline uint64_t second_key(uint32_t branch, uint32_t block)
-{
-    return random_mix(edge_key(branch, block));
 }
 
 /* An input is held to cost its steps, and far more if it is not usable. */

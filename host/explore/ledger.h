@@ -6,20 +6,33 @@
 
 enum { LEDGER_BITS = 14 };
 
+/* Since the snapshot. */
 typedef struct {
     uint32_t from, to;
-    uint32_t run, episode; /* for which `most` and `count` hold */
+    uint32_t run, episode; /* for which the rest, and `count`, hold */
     uint32_t count, most, total;
+    uint32_t next_visit; /* as in Visits */
 } EdgeCount;
+
+/* Since reset. A second device of a kind, or the next step of a handshake, may take only edges that
+ * the first took. */
+typedef struct {
+    uint32_t count;
+    uint32_t next; /* the step from which a taking is another visit */
+} Visits;
+
+typedef struct {
+    uint32_t edge;
+    Visits old;
+} VisitsUndo;
 
 /* A zeroed Ledger is ready for ledger_begin. */
 typedef struct {
     Arrivals arrivals;
     uint32_t run, episode;
-    /* Since reset, and up to 2. The second device of a kind takes the same edges as the first. */
     Numbering edges;
-    ARRAY(uint8_t) takings;
-    ARRAY(uint32_t) log; /* the edges whose takings went up */
+    ARRAY(Visits) visits;
+    ARRAY(VisitsUndo) log;
     EdgeCount counts[1 << LEDGER_BITS];
 } Ledger;
 
@@ -27,6 +40,7 @@ typedef struct {
 void ledger_begin(Ledger *ledger, size_t log_count);
 void ledger_free(Ledger *ledger);
 void ledger_add(Ledger *ledger, const Trail *trail, uint32_t draws);
+
 /* How often the run has taken this edge. */
 uint32_t ledger_total(const Ledger *ledger, uint32_t from, uint32_t to);
 

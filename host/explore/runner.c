@@ -167,8 +167,7 @@ static void note_arrivals(Runner *r, const Trail *trail)
         const Arrival *arrival = &arrivals->items[next];
         const bool is_edge = arrival->key == edge_key(arrival->branch, arrival->block);
         r->feed.era += is_edge;
-        const bool is_second = arrival->key == second_key(arrival->branch, arrival->block);
-        if ((is_edge || is_second) && r->trial->is_curious &&
+        if (!arrival->is_loop && r->trial->is_curious &&
             !corpus_find(&r->known->corpus, arrival->key)) {
             r->until = MAX_OF(r->until, arrival->step + CURIOUS_STEPS);
         }
