@@ -54,24 +54,26 @@ static bool is_near_memory(const MemoryMap *map, uint32_t address)
     return false;
 }
 
+enum { VARIED_WEIGHT = 3, FRESH_WEIGHT = 8, MOST_MOVES = 2, MOVE_BITS = 14 };
+
 /* An address that stays the same whatever the input is no wild pointer. */
-static bool keeps_coming(Sightings *sightings, const Miss *miss)
+static Sighting *add_sighting(Sightings *sightings, const Miss *miss)
 {
-    enum { VARIED_WEIGHT = 3, FRESH_WEIGHT = 8, ENOUGH = 4 * FRESH_WEIGHT };
     const Addition *access = &miss->addition;
     size_t at = 0;
     while (at < sightings->count && sightings->items[at].pc != access->pc) {
         at++;
     }
     if (at == sightings->count) {
-        ARRAY_PUSH(sightings, (Sighting){.pc = access->pc});
+        ARRAY_PUSH(sightings, (Sighting){access->pc, access->address, 0, 0});
     }
     Sighting *sighting = &sightings->items[at];
     if (sighting->address != access->address) {
-        *sighting = (Sighting){access->pc, access->address, 0};
+        const bool moves = (sighting->address ^ access->address) >> MOVE_BITS;
+        *sighting = (Sighting){access->pc, access->address, 0, sighting->moves + moves};
     }
     sighting->weight += miss->origin == ORIGIN_VARIED ? VARIED_WEIGHT : FRESH_WEIGHT;
-    return sighting->weight >= ENOUGH;
+    return sighting;
 }
 
 static AdditionKind kind_for(const Run *run)
@@ -182,9 +184,11 @@ static bool is_credible(Sightings *sightings, const Firmware *firmware, const Mi
         return !is_near_memory(firmware->map, address) &&
                (miss->is_start_up || is_named_in(firmware->image, address | 1, 1));
     }
-    return miss->is_start_up ||
-           (!is_near_memory(firmware->map, address) &&
-            (keeps_coming(sightings, miss) || is_named_in(firmware->image, address, FIELD_REACH)));
+    const Sighting *sighting = add_sighting(sightings, miss);
+    const uint32_t enough =
+        is_named_in(firmware->image, address, FIELD_REACH) ? FRESH_WEIGHT : 4 * FRESH_WEIGHT;
+    return miss->is_start_up || (!is_near_memory(firmware->map, address) &&
+                                 sighting->moves < MOST_MOVES && sighting->weight >= enough);
 }
 
 Widening widen_after(Additions *additions, Sightings *sightings, const MemoryMap *map,

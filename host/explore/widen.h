@@ -31,6 +31,7 @@ typedef ARRAY(Miss) Misses;
 typedef struct {
     uint32_t pc, address;
     uint32_t weight; /* of the tasks in a row in which it missed at this very address */
+    uint32_t moves;  /* to somewhere far from the last */
 } Sighting;
 
 typedef ARRAY(Sighting) Sightings;
