@@ -75,8 +75,8 @@ static int compare_pairings(const void *left, const void *right)
 static Pairings pair_functions(const Results *results, const ResultFlavor *flavor)
 {
     const ResultFlavor *baseline = &results->flavors.items[0];
-    Pairings pairings = {0};
-    ARRAY_RESERVE(&pairings, baseline->functions.count + flavor->functions.count + 1);
+    const size_t most = baseline->functions.count + flavor->functions.count + 1;
+    Pairings pairings = {alloc_zeroed(most, sizeof(Pairing)), 0, most};
     GHashTable *by_name = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t side = !flavor->is_paired; side < 2; side++) {
         ARRAY_EACH (function, &(side ? flavor : baseline)->functions) {

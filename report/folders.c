@@ -17,7 +17,9 @@ static void remove_earlier(const char *path)
     DIR *folder = opendir(path);
     for (const struct dirent *entry; folder && (entry = readdir(folder));) {
         if (g_regex_match(pattern, entry->d_name, 0, NULL)) {
-            unlinkat(dirfd(folder), entry->d_name, 0);
+            char *file = text_format("%s/%s", path, entry->d_name);
+            unlink(file);
+            free(file);
         }
     }
     if (folder) {

@@ -6,7 +6,7 @@
 
 static const double tick_length = 3, label_height = 12, label_padding = 2, plot_gap = 6;
 static const double swatch_width = 18, swatch_height = 9, swatch_gap = 4, entry_gap = 10;
-enum { MOST_LINE_MARKERS = 12, RAMP_STEPS = 64 };
+static const int most_line_markers = 12, ramp_steps = 64;
 
 static double share_of(const Axis *axis, double value)
 {
@@ -143,7 +143,7 @@ void plot_series(const Plot *plot, const Point *values, size_t count, Look look,
     const bool joined = kinds & (SERIES_LINE | SERIES_STEPS);
     canvas_curve(plot->canvas, curve.items, joined ? curve.count : 0, look);
     const double spacing =
-        joined && count > MOST_LINE_MARKERS ? plot->area.width / MOST_LINE_MARKERS : 0;
+        joined && count > (size_t)most_line_markers ? plot->area.width / most_line_markers : 0;
     double marked = -INFINITY;
     for (size_t i = 0; (kinds & SERIES_MARKERS) && i < curve.count;
          i += kinds & SERIES_STEPS ? 2 : 1) {
@@ -204,12 +204,12 @@ void plot_ramp_legend(Canvas *canvas, Axis axis, const char *title)
     const Plot plot = {
         canvas, {canvas->left + (canvas->width - width) / 2, canvas->y, width, 7}, .x = axis};
     plot_draw_x_axis(&plot, title);
-    for (int i = 0; i < RAMP_STEPS; i++) {
+    for (int i = 0; i < ramp_steps; i++) {
         /* Each reaches to the end, so that no viewer shows seams. */
-        const double offset = width * i / RAMP_STEPS;
+        const double offset = width * i / ramp_steps;
         canvas_fill(canvas,
                     (Box){plot.area.x + offset, plot.area.y, width - offset, plot.area.height},
-                    (Fill){palette_ramp((i + 0.5) / RAMP_STEPS), 0});
+                    (Fill){palette_ramp((i + 0.5) / ramp_steps), 0});
     }
     canvas_outline(canvas, plot.area);
     canvas->y += plot.area.height + plot_x_axis_height(&plot, title) + plot_gap;

@@ -87,7 +87,7 @@ static void print_part(const Tabular *table, const TabularPart *part, FILE *out)
 static double measure(void *unused, const char *text, bool is_heading)
 {
     const double columns = tabular_layout_letters(unused, text, is_heading);
-    return columns > MOST_TEXT ? 0 : columns;
+    return columns > (double)MOST_TEXT ? 0 : columns;
 }
 
 void tabular_print(const Tabular *table, FILE *out)

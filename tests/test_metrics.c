@@ -268,13 +268,13 @@ static void intervals_hold_the_truth_19_times_in_20(void **state)
     (void)state;
     const struct {
         Quantity quantity;
-        double truth;
         int most; /* of 1,000: an interval may be too wide as well */
+        double truth;
     } rows[] = {
-        {{METRIC_FAILING, SCOPE_ALL, false}, 6000, 970},
-        {{METRIC_FAILING, SCOPE_ALL, true}, 1.5, 970},
-        {{METRIC_PROBABILITY, SCOPE_ALL, false}, 1 - pow(1 - 1e-4, 6000), 970},
-        {{METRIC_EXPOSURE, SCOPE_ALL, false}, 5988 * 10 + 12 * 5000, 1000},
+        {{METRIC_FAILING, SCOPE_ALL, false}, 970, 6000},
+        {{METRIC_FAILING, SCOPE_ALL, true}, 970, 1.5},
+        {{METRIC_PROBABILITY, SCOPE_ALL, false}, 970, 1 - pow(1 - 1e-4, 6000)},
+        {{METRIC_EXPOSURE, SCOPE_ALL, false}, 1000, 5988 * 10 + 12 * 5000},
     };
     int held[COUNT_OF(rows)] = {0};
     Random random = {3};

@@ -155,7 +155,7 @@ static void write_report(const Shape *shape, const char *name)
         text_format("%s/%s", folder, shape->settings.json ? "printed.json" : "terminal.txt");
     FILE *out = fopen(path, "w");
     assert_true(out && report_write(&results, folder, out, &err));
-    fclose(out);
+    assert_true(out && fclose(out) == 0);
     free(path);
     results_free(&results);
     assert_int_equal(scratch_shell("pdftotext -layout %s/report.pdf", name), 0);

@@ -28,16 +28,21 @@ static const StoreTrace small = {.flavor = "plain",
 
 /* Over both chunks, execution 0 has 10 failing text bits, and execution 5 has 20 and 20 in RAM. */
 static const StoreTally first_tallies[] = {
-    {0x100, 0x100, MODEL_FETCH, {0, VERDICT_MASKED}, 30, 1000},
-    {0x100, 0x100, MODEL_FETCH, {FLAG_ALL, VERDICT_CRASH}, 15, 40},
-    {0x102, 0x102, MODEL_FETCH, {FLAG_PATH, VERDICT_DETECTED}, 4, 1000},
+    {0x100, 0x100, MODEL_FETCH, {0, VERDICT_MASKED}, .flips = 30, .exposure = 1000},
+    {0x100, 0x100, MODEL_FETCH, {FLAG_ALL, VERDICT_CRASH}, .flips = 15, .exposure = 40},
+    {0x102, 0x102, MODEL_FETCH, {FLAG_PATH, VERDICT_DETECTED}, .flips = 4, .exposure = 1000},
 };
 static const StoreBlock first_blocks[] = {{0, {10, 0}}, {5, {5, 0}}};
 static const StoreTally second_tallies[] = {
-    {0x100, 0x100, MODEL_FETCH, {FLAG_ALL, VERDICT_CRASH}, 9, 20},
-    {0x104, 0x104, MODEL_FETCH, {FLAG_PATH | FLAG_WRITE, VERDICT_DETECTED}, 6, 6},
-    {0x104, UINT64_MAX - 3, MODEL_LOAD, {FLAG_WRITE, VERDICT_CORRUPT}, 20, 60},
-    {0x104, UINT64_MAX - 3, MODEL_LOAD, {0, VERDICT_MASKED}, 12, 1000},
+    {0x100, 0x100, MODEL_FETCH, {FLAG_ALL, VERDICT_CRASH}, .flips = 9, .exposure = 20},
+    {0x104,
+     0x104,
+     MODEL_FETCH,
+     {FLAG_PATH | FLAG_WRITE, VERDICT_DETECTED},
+     .flips = 6,
+     .exposure = 6},
+    {0x104, UINT64_MAX - 3, MODEL_LOAD, {FLAG_WRITE, VERDICT_CORRUPT}, .flips = 20, .exposure = 60},
+    {0x104, UINT64_MAX - 3, MODEL_LOAD, {0, VERDICT_MASKED}, .flips = 12, .exposure = 1000},
 };
 static const StoreBlock second_blocks[] = {{5, {15, 20}}};
 
@@ -284,7 +289,8 @@ static void a_million_executions_fold_into_a_histogram(void **state)
             blocks[i].execution = i * EACH + chunk / 2;
             blocks[i].failing[model] = model == MODEL_FETCH || i % 2;
         }
-        const StoreTally tally = {0, 0, model, {FLAG_ALL, VERDICT_HANG}, EACH >> model, 0};
+        const StoreTally tally = {
+            0, 0, model, {FLAG_ALL, VERDICT_HANG}, .flips = EACH >> model, .exposure = 0};
         assert_true(store_add_chunk(store, id, chunk, &tally, 1, blocks, EACH, &err));
     }
     assert_true(store_finish_trace(store, id, &err) && store_finish(store, &err));

@@ -79,5 +79,8 @@ char sections_kind(const Sections *sections, uint64_t address, uint64_t *end)
     const SectionMark *marks = sections->marks.items;
     const size_t after = search_after(marks, sections->marks.count, sizeof *marks, address);
     *end = after < sections->marks.count ? marks[after].address : UINT64_MAX;
-    return after > 0 ? marks[after - 1].kind : (char)0;
+    if (after == 0) {
+        return 0;
+    }
+    return marks[after - 1].kind;
 }

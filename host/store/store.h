@@ -54,10 +54,10 @@ typedef struct {
     uint64_t variable;
     uint8_t model;
     Outcome outcome;
-    uint64_t flips;
-    uint64_t exposure;       /* in bit-steps, failing or not; 0 unless lasting and in memory */
-    double exposure_squares; /* the sum of each flip's exposure, squared */
     bool in_frame;
+    uint64_t flips;
+    uint64_t exposure;         /* in bit-steps, failing or not; 0 unless lasting and in memory */
+    double exposure_squares;   /* the sum of each flip's exposure, squared */
     const char *register_name; /* what a site's name has in the place of an address; or NULL */
     StoreSite example;         /* one of these flips, whichever thread runs the chunk */
 } StoreTally;
