@@ -10,8 +10,7 @@
 
 #include "base/file.h"
 
-static const char *const result_files[] = {"summary.csv",    "answer.csv",   "ratios.csv",
-                                           "outcomes.csv",   "verdicts.csv", "report.pdf",
+static const char *const result_files[] = {"summary.csv", "answer.csv", "ratios.csv", "report.pdf",
                                            "campaign.sqlite"};
 
 static bool is_folder(const char *path)

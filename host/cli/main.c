@@ -14,8 +14,7 @@ static const Command *const commands[] = {
 
 static bool print_overview(void)
 {
-    puts("flipmeter flips every bit that Cortex-M firmware fetches or loads, and reports what "
-         "fails.\n");
+    puts("flipmeter tells you what one flipped bit does to your firmware or cipher.\n");
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         const Command *command = commands[i];
         printf("  flipmeter %s %s\n      %s\n", command->name, command->usage, command->summary);

@@ -248,14 +248,17 @@ static uint32_t obey(const MmioHint *hint, Past past, uint32_t value, uint32_t m
     }
 }
 
+static bool is_draw_for(const Draw *draw, uint32_t pc, uint32_t address)
+{
+    return draw->kind == ROW_READ && draw->address == address && (draw->pc == pc || !draw->pc);
+}
+
 uint32_t feed_read(Feed *feed, uint32_t pc, uint32_t address, uint32_t size, const uint32_t *core)
 {
-    const Draw *next = feed_is_in_step(feed) ? &feed->supply.script.items[feed->cursor] : NULL;
-    const bool follows =
-        next && next->kind == ROW_READ && next->address == address && (next->pc == pc || !next->pc);
-    feed->cursor += follows;
-    uint32_t value =
-        (follows ? next->value : from_stream(feed, pc, address, core)) & size_mask(size);
+    const Draw *draws = feed->supply.script.items;
+    const bool follows = feed_is_in_step(feed) && is_draw_for(&draws[feed->cursor], pc, address);
+    uint32_t value = follows ? draws[feed->cursor++].value : from_stream(feed, pc, address, core);
+    value &= size_mask(size);
     Stream *stream = find_stream(feed, ROW_READ, address);
     const MmioHint *hint = find_hint(feed->hints, pc, address);
     value = hint ? obey(hint, stream->past, value, size_mask(size)) & size_mask(size) : value;

@@ -48,13 +48,13 @@ static double tries_of(const Knowledge *known, uint64_t key)
 
 static double promise_of(const Worker *w, const Decision *decision, uint64_t key)
 {
-    enum { UNSEEN = 64, UNKNOWN = 4 };
+    const double unseen = 64, unknown = 4;
     const Knowledge *known = w->known;
     const Feature *other =
         corpus_find(&known->corpus, edge_key(decision->other_from, decision->other_to));
-    const double worth = !decision->other_to ? UNKNOWN
-                         : !other            ? UNSEEN
-                                             : 1 + UNSEEN / sqrt(16 + (double)other->runs);
+    const double worth = !decision->other_to ? unknown
+                         : !other            ? unseen
+                                             : 1 + unseen / sqrt(16 + (double)other->runs);
     return worth / (1 + tries_of(known, key)) /
            sqrt(1 + tries_of(known, site_key(decision, true)) / 64);
 }
@@ -75,10 +75,11 @@ static Choices list_choices(Worker *w, const Formula *formula, size_t from, size
     for (size_t i = from; i < MIN_OF(to, formula->decisions.count); i++) {
         const Decision *decision = &formula->decisions.items[i];
         const uint64_t key = goal_key(formula, decision);
-        if (numbering_add(&keys, key)) {
+        const uint32_t number = numbering_get(&keys, key);
+        if (number >= choices.count) {
             ARRAY_PUSH(&choices, (Choice){i, promise_of(w, decision, key), 0});
         }
-        Choice *choice = &choices.items[numbering_get(&keys, key)];
+        Choice *choice = &choices.items[number];
         choice->decision = random_below(&w->random, ++choice->seen) ? choice->decision : i;
     }
     numbering_free(&keys);

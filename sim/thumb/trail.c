@@ -70,11 +70,12 @@ void trail_advance(Machine *m, uint64_t until, Trail *trail)
     if (slot && slot->quick && !state->must_poll && !m->observer) {
         const uint32_t budget = (uint32_t)MIN_OF(until - state->steps, MOST_STEPS);
         m->spins = false;
+        const size_t earlier = trail->count;
         const uint32_t made = run_forms(m, slot, budget, trail);
         state->steps += made;
         if (made && (made == budget || m->spins || m->has_idle_functions)) {
-            const Edge *last = trail->count ? &trail->items[trail->count - 1] : NULL;
-            m->pc = last && last->steps == (uint32_t)state->steps ? last->from & ~1U : m->pc;
+            /* The core idles at a branch. */
+            m->pc = trail->count > earlier ? trail->items[trail->count - 1].from & ~1U : m->pc;
             m->phase = PHASE_INSTRUCTION;
             if (m->spins && !is_at_idle_function(m)) {
                 m->outside->idle(m);
