@@ -4,7 +4,7 @@
 #include "report/plot.h"
 #include "report/scores_report.h"
 
-static const double map_shape = 0.2, largest_cell = 12, map_gap = 6;
+static const double map_shape = 0.2, largest_cell = 12, map_gap = 6, score_range = 1000;
 
 typedef struct {
     ScoreSet set;
@@ -46,7 +46,8 @@ static void draw_map(Canvas *canvas, const HeatMaps *maps, const Scores *scores)
                               canvas->y + pitch * (double)row, 0.9 * pitch, 0.9 * pitch};
             canvas_fill(canvas, cell,
                         (Fill){isnan(heat) ? COLOUR_LIGHT_GREY
-                                           : palette_ramp(axis_position(&maps->axis, heat)),
+                                           : palette_ramp(axis_position(
+                                                 &maps->axis, fmax(heat, maps->axis.low))),
                                0});
         }
     }
@@ -80,7 +81,9 @@ void scores_add_heat_maps(Album *album, ScoreSet set, bool measured)
             }
         }
     }
-    maps.axis = axis_rounded(0, highest);
+    /* Scores are long products, and spread over decades. */
+    maps.axis = measured || highest <= 0 ? axis_rounded(0, highest)
+                                         : axis_decades(highest / score_range, highest);
     album_chart(album,
                 &(Chart){measured ? "heat-measured" : "heat",
                          measured ? "Where flips were exploitable" : "Where the scores are high",

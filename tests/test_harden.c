@@ -261,7 +261,7 @@ static void a_level_that_selects_nothing_says_so(void **state)
 {
     (void)state;
     command_run_well(AES "--target riscv64 --level 0.1 --predict-only -o none");
-    assert_contains(scratch_read("stderr"), "--level 0.1 selects nothing");
+    assert_contains(scratch_read("stderr"), "level 0.1 selects nothing");
     assert_int_equal(scratch_shell("cmp none/plain.elf none/hardened.elf"), 0);
 }
 

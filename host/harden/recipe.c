@@ -11,12 +11,12 @@ const char *const recipe_rounds_names[] = {"all", "attacked", NULL};
 char *recipe_describe(Recipe recipe)
 {
     if (recipe.check == CHECK_CALL) {
-        return text_format("--check call");
+        return text_format("check call");
     }
     char *level = recipe.level > 1 ? text_format("all") : text_format("%g", recipe.level);
-    char *text = text_format("--level %s%s%s%s", level, recipe.rank ? " --rank measured" : "",
-                             recipe.check ? " --check chain" : "",
-                             recipe.only_attacked ? " --rounds attacked" : "");
+    char *text = text_format("level %s%s%s%s", level, recipe.rank ? " rank measured" : "",
+                             recipe.check ? " check chain" : "",
+                             recipe.only_attacked ? " rounds attacked" : "");
     free(level);
     return text;
 }

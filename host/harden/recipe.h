@@ -18,7 +18,7 @@ typedef struct {
 extern const char *const recipe_rank_names[], *const recipe_check_names[],
                                                   *const recipe_rounds_names[];
 
-/* Its options, without those at their defaults. The caller frees it. */
+/* Its options, without dashes and defaults. The caller frees it. */
 char *recipe_describe(Recipe recipe);
 
 typedef struct {

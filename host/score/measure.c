@@ -41,16 +41,25 @@ static int find_attack(const Study *study, const ProbeFlip *flip, const Instruct
     return !owner || owner->vulnerable_executions ? 0 : ATTACK_NONE;
 }
 
-static void count_flip(Assessment *assessment, const Probe *probe, const ProbeFlip *flip)
+/* A run-time helper, such as a long shift, belongs to the instruction that called it. */
+static uint32_t *find_owners(const Assessment *assessment, const Probe *probe)
+{
+    uint32_t *owners = alloc_zeroed(probe->path.count + 1, sizeof *owners), owner = IR_NONE;
+    for (size_t step = 0; step < probe->path.count; step++) {
+        const MachineInstruction *machine =
+            listing_find(&assessment->listing, probe->path.items[step]);
+        owners[step] = owner = machine ? machine->owner : owner;
+    }
+    return owners;
+}
+
+static void count_flip(Assessment *assessment, const ProbeFlip *flip, uint32_t number)
 {
     Measurement *measurement = &assessment->scores.measurement;
-    const MachineInstruction *machine =
-        listing_find(&assessment->listing, probe->path.items[flip->site.step]);
-    InstructionScore *owner = machine && machine->owner != IR_NONE
-                                  ? &assessment->scores.instructions.items[machine->owner]
-                                  : NULL;
+    InstructionScore *instructions = assessment->scores.instructions.items;
     /* The back end may run code of an instruction that the IR never reaches. */
-    owner = owner && owner->executions ? owner : NULL;
+    InstructionScore *owner =
+        number != IR_NONE && instructions[number].executions ? &instructions[number] : NULL;
     FlipCounts *counts =
         owner ? &owner->measured[flip_kind_model(flip->site.flip.kind)] : &measurement->unowned;
     const int attack = find_attack(assessment->subject->study, flip, owner);
@@ -108,9 +117,11 @@ bool measure_exploitability(Assessment *assessment, Error *err)
         for (int i = 0; study->cipher && study->cipher->attacks[i].name; i++) {
             measurement->attacks[i].name = study->cipher->attacks[i].name;
         }
+        uint32_t *owners = find_owners(assessment, &probe);
         ARRAY_EACH (flip, &probe.flips) {
-            count_flip(assessment, &probe, flip);
+            count_flip(assessment, flip, owners[flip->site.step]);
         }
+        free(owners);
         if (study->cipher && study->cipher->recover) {
             recover_key(measurement, study, &probe);
         }
