@@ -47,9 +47,6 @@ add_layer(report base PkgConfig::REPORT_DEPS ${CSV_LIBRARY})
 # report comes first: Unicorn exports its own g_* functions, and Pango crashes unless it gets GLib's.
 add_layer(host report sim PkgConfig::HOST_DEPS OpenMP::OpenMP_C)
 
-set_source_files_properties(host/cli/commands/demo.c PROPERTIES COMPILE_DEFINITIONS
-    "FLIPMETER_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";FLIPMETER_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
-
 file(GLOB command_sources CONFIGURE_DEPENDS host/cli/commands/*.c)
 list(TRANSFORM command_sources REPLACE "^.*/(.*)\\.c$" "COMMAND(\\1)\n")
 string(JOIN "" command_list ${command_sources})

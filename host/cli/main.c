@@ -28,6 +28,9 @@ static bool print_help(const Command *command)
 {
     printf("Usage: flipmeter %s %s\n%s\n\n", command->name, command->usage, command->summary);
     options_print(command, stdout);
+    if (command->example) {
+        printf("\nExample: flipmeter %s %s\n", command->name, command->example);
+    }
     if (command->notes) {
         printf("\n%s\n", command->notes);
     }

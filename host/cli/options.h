@@ -46,7 +46,8 @@ typedef struct {
 
 typedef struct {
     const char *name, *usage, *summary;
-    const char *notes; /* below the options in its help; may be NULL */
+    const char *notes;   /* below the options in its help; may be NULL */
+    const char *example; /* its arguments */
     size_t fewest_operands, most_operands;
     const char *operand;
     bool needs_folder;

@@ -93,6 +93,7 @@ const Command command_calibrate = {
     .notes = "It needs csmith, libcsmith-dev, clang-19 and lld-19. The defaults make the shipped "
              "tables.",
     .needs_folder = true,
+    .example = "--target riscv32 -o tables",
     .options = table,
     .own_size = sizeof(Own),
     .run = run,

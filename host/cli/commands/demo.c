@@ -1,37 +1,54 @@
+#include <libgen.h>
 #include <unistd.h>
 
 #include "host/campaign/campaign.h"
 #include "host/cli/closing.h"
 #include "host/cli/options.h"
 
-#define DEMO_FLAVOR(name) FLIPMETER_BUILD_DIR "/examples/obc/" name ".elf"
-
 static const Option table[] = {OPTION_FOLDER, OPTION_THREADS, {0}};
 
-static bool run(const Options *options, Error *err)
+static const char *const files[] = {"plain.elf",     "canary-strong.elf", "canary-all.elf",
+                                    "cfi-icall.elf", "san-func.elf",      "short.csv"};
+enum { FILES = COUNT_OF(files) };
+
+static bool run_on(const Options *options, const char **paths, Error *err)
 {
-    const char *flavors[] = {DEMO_FLAVOR("plain"), DEMO_FLAVOR("canary-strong"),
-                             DEMO_FLAVOR("canary-all"), DEMO_FLAVOR("cfi-icall"),
-                             DEMO_FLAVOR("san-func")};
-    const char *case_path = FLIPMETER_SOURCE_DIR "/examples/obc/cases/short.csv";
-    for (size_t i = 0; i < COUNT_OF(flavors); i++) {
-        if (access(flavors[i], R_OK) != 0) {
+    for (size_t i = 0; i < FILES; i++) {
+        if (access(paths[i], R_OK) != 0) {
             return error_set(err, ERR_INPUT,
                              "scripts/demo installs clang-19 and lld-19, and builds it",
-                             "the example '%s' is not built", flavors[i]);
+                             "the example '%s' is not built", paths[i]);
         }
     }
     CampaignSettings settings = options->campaign;
-    settings.firmware = (Texts){.items = flavors, .count = COUNT_OF(flavors)};
-    settings.cases = (Texts){.items = &case_path, .count = 1};
+    settings.firmware = (Texts){.items = paths, .count = FILES - 1};
+    settings.cases = (Texts){.items = paths + FILES - 1, .count = 1};
     settings.folder = settings.folder ? settings.folder : "flipmeter-demo";
     return campaign_run(&settings, err) && closing_point_to_results(settings.folder);
+}
+
+/* The example lies beside the program, in the build folder and once installed. */
+static bool run(const Options *options, Error *err)
+{
+    char *program = realpath("/proc/self/exe", NULL);
+    const char *folder = dirname(program);
+    const char *paths[FILES];
+    for (size_t i = 0; i < FILES; i++) {
+        paths[i] = text_format("%s/examples/obc/%s", folder, files[i]);
+    }
+    const bool ran = run_on(options, paths, err);
+    for (size_t i = 0; i < FILES; i++) {
+        free((void *)paths[i]);
+    }
+    free(program);
+    return ran;
 }
 
 const Command command_demo = {
     .name = "demo",
     .usage = "[-o DIR]",
     .summary = "Compare five builds of the example satellite computer, into flipmeter-demo/.",
+    .example = "-o demo",
     .options = table,
     .run = run,
 };

@@ -28,6 +28,7 @@ const Command command_explain = {
     .fewest_operands = 2,
     .most_operands = 2,
     .operand = "the folder of a campaign, and a site",
+    .example = "results fetch,0x08000720,0,0x08000723,4",
     .options = table,
     .own_size = sizeof(ExplainSettings),
     .run = run,

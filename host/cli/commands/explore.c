@@ -119,6 +119,7 @@ const Command command_explore = {
     .most_operands = SIZE_MAX,
     .operand = "a firmware image",
     .needs_folder = true,
+    .example = "plain.elf canary.elf -o cases --time 300",
     .options = table,
     .own_size = sizeof(Own),
     .run = run,

@@ -37,6 +37,7 @@ const Command command_harden = {
     .most_operands = SIZE_MAX,
     .operand = "a source file",
     .needs_folder = true,
+    .example = "aes.c --target cortex-m --entry encrypt --cipher aes128 --budget 100 -o hard",
     .options = table,
     .own_size = sizeof(HardenSettings),
     .run = run,

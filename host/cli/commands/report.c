@@ -26,6 +26,7 @@ const Command command_report = {
     .fewest_operands = 1,
     .most_operands = 1,
     .operand = "the folder of a campaign",
+    .example = "results --width acm",
     .options = table,
     .run = run,
 };

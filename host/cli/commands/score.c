@@ -18,6 +18,7 @@ const Command command_score = {
     .most_operands = SIZE_MAX,
     .operand = "a source file",
     .needs_folder = true,
+    .example = "aes.c --target cortex-m --entry encrypt --cipher aes128 -o scores",
     .options = table,
     .own_size = sizeof(ScoreSettings),
     .run = run,
