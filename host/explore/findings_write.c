@@ -167,7 +167,7 @@ static void print_additions(const Search *search)
 {
     static const char *const kinds[] = {[ADDED_MMIO] = "MMIO",
                                         [ADDED_RAM] = "RAM",
-                                        [ADDED_ROM] = "a ROM function that returns at once",
+                                        [ADDED_ROM] = "ROM that returns at once",
                                         [ADDED_BIT_BAND] = "the bit band",
                                         [ADDED_BOOT_ALIAS] = "an alias of the vector table"};
     const Image *image = search->known.firmware.image;

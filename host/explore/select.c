@@ -12,6 +12,7 @@ enum {
     CASE_COST = 300000,       /* in steps, of one more case */
     TAIL_STEPS = 2000,        /* after the last new block, for its results to be written out */
     MOST_FAILED_GRAFTS = 4,   /* for one block */
+    DELAY_STEPS = 100000,     /* without input, which do not count for the first case */
     PADDING_TRIES = 32,
 };
 
@@ -220,9 +221,17 @@ static void graft(Selector *s, Candidate *donor)
  */
 static void pad(Selector *s)
 {
-    for (uint32_t tries = 0;
-         tries < PADDING_TRIES && s->end_step <= s->start_step + FIRST_CASE_STEPS; tries++) {
-        const uint64_t missing = s->start_step + FIRST_CASE_STEPS + 2 - s->end_step;
+    uint64_t settled = s->start_step;
+    uint32_t previous = 0;
+    ARRAY_EACH (draw, &s->tape) {
+        if (draw->step - previous > DELAY_STEPS) {
+            settled = MAX_OF(settled, draw->step);
+        }
+        previous = draw->step;
+    }
+    const uint64_t wanted = settled + FIRST_CASE_STEPS;
+    for (uint32_t tries = 0; tries < PADDING_TRIES && s->end_step <= wanted; tries++) {
+        const uint64_t missing = wanted + 2 - s->end_step;
         const Run *run = go_on(s->runner, &s->random, (Clip){0}, missing >> tries % 4);
         if (run->lasted && run->sound_step > s->end_step) {
             adopt(s, run, run->sound_step);
