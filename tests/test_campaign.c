@@ -43,7 +43,7 @@ static int tear_down(void **state)
 static void each_site_is_in_the_chunk_of_its_word(void **state)
 {
     (void)state;
-    Chunks chunks = chunks_split(&sites, false);
+    Chunks chunks = chunks_split(&sites, false, UINT64_MAX);
     uint32_t *seen = alloc_zeroed(sites.uses.count, sizeof *seen);
     size_t pieces = 0;
     ARRAY_EACH (chunk, &chunks) {

@@ -78,7 +78,8 @@ static void exposure_is_as_on_paper(void **state)
 {
     (void)state;
     command_add_firmware("waiting.elf", waiting);
-    command_run_well("run waiting.elf --end done --output result:8 -o out --flips flips.csv");
+    command_run_well(
+        "run waiting.elf --end done --output result:8 --overwrite -o out --flips flips.csv");
     const Table summary = table_read("out/summary.csv");
     const size_t load = has(&summary, 0, "model", "load") ? 0 : 1, fetch = 1 - load;
     assert_int_equal(table_number(&summary, load, "steps"), 10);
@@ -104,8 +105,8 @@ static void exposure_is_as_on_paper(void **state)
     assert_int_equal(table_number(&summary, fetch, "exposure"), exposure);
 
     /* From step 6, the word's wait is counted from step 5. */
-    command_run_well(
-        "run waiting.elf --start main+14 --end done --output result:8 --models load -o out");
+    command_run_well("run waiting.elf --start main+14 --end done --output result:8 --models load "
+                     "--overwrite -o out");
     const Table late = table_read("out/summary.csv");
     assert_int_equal(late.rows, 1);
     assert_int_equal(table_number(&late, 0, "exposure"), 16 * (6 - 5) + 32 * (7 - 5) + output);
@@ -126,7 +127,8 @@ static void expect_use(const Table *flips, size_t *row, const char *model, uint6
 static void flips_come_in_step_order(void **state)
 {
     (void)state;
-    command_run_well("run plain.elf --case cases/b.csv --start again -o out --flips flips.csv");
+    command_run_well(
+        "run plain.elf --case cases/b.csv --start again --overwrite -o out --flips flips.csv");
     const char *text = scratch_read("flips.csv");
     assert_ptr_equal(
         strstr(text, "model,pc,visit,address,bit,path,read,write,verdict,flavor,case\n"), text);
@@ -183,9 +185,11 @@ static void summary_agrees_with_flips(void **state)
 {
     (void)state;
     static const char *const campaigns[] = {
-        "run plain.elf checked.elf --case cases -o out --flips flips.csv",
-        "run plain.elf checked.elf --case cases/*.csv --transient -o out --flips flips.csv",
-        "run " OBC("plain") OBC("canary-all") OBC_CASE "--sample 1000 -o out --flips flips.csv",
+        "run plain.elf checked.elf --case cases --overwrite -o out --flips flips.csv",
+        "run plain.elf checked.elf --case cases/*.csv --transient --overwrite -o out --flips "
+        "flips.csv",
+        "run " OBC("plain") OBC("canary-all") OBC_CASE
+        "--sample 1000 --overwrite -o out --flips flips.csv",
     };
     for (size_t i = 0; i < COUNT_OF(campaigns); i++) {
         command_run_well(campaigns[i]);
@@ -219,20 +223,21 @@ static void seed_draws_the_same_sample_on_both_engines(void **state)
     assert_int_equal(table_read("fast.csv").rows, 500);
     assert_same_files("fast.csv", "slow.csv");
     assert_same_files("fast/summary.csv", "slow/summary.csv");
-    command_run_well(SAMPLE "--seed 8 -o fast --flips other.csv");
+    command_run_well(SAMPLE "--seed 8 --overwrite -o fast --flips other.csv");
     assert_string_not_equal(scratch_read("fast.csv"), scratch_read("other.csv"));
 }
 
 static void verification_is_reported(void **state)
 {
     (void)state;
-    command_run_well("run plain.elf checked.elf --case cases -o out");
+    command_run_well("run plain.elf checked.elf --case cases --overwrite -o out");
     assert_contains(scratch_read("stdout"), "128 random flips were run again on Unicorn");
     assert_int_equal(scratch_shell("pdftotext out/report.pdf -"), 0);
     assert_contains(scratch_read("stdout"), "128 random flips were run again on Unicorn");
-    command_run_well("run plain.elf --case cases/a.csv --models load --verify 1000 -o out");
+    command_run_well(
+        "run plain.elf --case cases/a.csv --models load --verify 1000 --overwrite -o out");
     assert_contains(scratch_read("stdout"), "Verification: 32 random flips");
-    command_run_well("run plain.elf --case cases --verify 0 -o out");
+    command_run_well("run plain.elf --case cases --verify 0 --overwrite -o out");
     assert_contains(scratch_read("stdout"), "No flip was run again");
 }
 
@@ -251,7 +256,7 @@ static void report_writes_the_same_again(void **state)
 /* Of the last flavor, in a campaign with one model. */
 static uint64_t count_of(const char *column, const char *arguments)
 {
-    char *line = text_format("run -o out %s", arguments);
+    char *line = text_format("run --overwrite -o out %s", arguments);
     command_run_well(line);
     free(line);
     const Table summary = table_read("out/summary.csv");
@@ -298,13 +303,13 @@ static void limits_reach_the_judge(void **state)
 static void warns_of_unused_rows_and_early_ends(void **state)
 {
     (void)state;
-    command_run_well("run plain.elf --case cases/b.csv --end again+14 -o out");
+    command_run_well("run plain.elf --case cases/b.csv --end again+14 --overwrite -o out");
     assert_contains(scratch_read("stderr"),
                     "plain on case b leaves 2 of the case's 3 rows unused, from line 3");
-    command_run_well(
-        "run checked.elf --case cases/b.csv --end __stack_chk_fail --detect 0x08000002 -o out");
+    command_run_well("run checked.elf --case cases/b.csv --end __stack_chk_fail --detect "
+                     "0x08000002 --overwrite -o out");
     assert_contains(scratch_read("stderr"), "never reaches --end");
-    command_run_well("run plain.elf --case cases/b.csv -o out");
+    command_run_well("run plain.elf --case cases/b.csv --overwrite -o out");
     assert_null(strstr(scratch_read("stderr"), "warning"));
 }
 
@@ -315,12 +320,12 @@ static void files_with_one_stem_get_distinct_names(void **state)
                                    "new/fw.elf && cp cases/b.csv new/a.csv"),
                      0);
     command_run_well(
-        "run old/fw.elf new/fw.elf --case cases/a.csv --case new --models load -o out");
+        "run old/fw.elf new/fw.elf --case cases/a.csv --case new --models load --overwrite -o out");
     assert_contains(scratch_read("out/summary.csv"), "\nold/fw,cases/a,load,32,");
     assert_contains(scratch_read("out/summary.csv"), "\nnew/fw,new/a,load,192,");
 
     assert_int_equal(scratch_shell("cp plain.elf '=x, \"y\".elf'"), 0);
-    command_run_well("run '=x, \"y\".elf' --case cases/a.csv -o out --flips flips.csv");
+    command_run_well("run '=x, \"y\".elf' --case cases/a.csv --overwrite -o out --flips flips.csv");
     assert_contains(scratch_read("flips.csv"), ",\"'=x, \"\"y\"\"\",a\n");
 }
 
@@ -328,7 +333,7 @@ static void explored_cases_run_with_their_config(void **state)
 {
     (void)state;
     command_add_firmware("extra.elf", SUM("mov r6, #0x30000000; str r2, [r6]\n"));
-    command_refuses("run extra.elf --case cases -o out", "0x30000000", "--config");
+    command_refuses("run extra.elf --case cases --overwrite -o out", "0x30000000", "--config");
     scratch_write("map.yml", "memory_map:\n"
                              "  flash: {base_addr: 0x08000000, size: 0x1000, permissions: r-x}\n"
                              "  ram: {base_addr: 0x20000000, size: 0x1000, permissions: rw-}\n"

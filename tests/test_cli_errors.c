@@ -117,6 +117,10 @@ static void bad_usage(void **state)
         {"run echo.elf --seed -1", "--seed: '-1'", "whole number"},
         {"run echo.elf --max-steps 5000000000", "out of range", "1000000000 or less"},
         {"run echo.elf --models fetch,store", "no model 'store'", "fetch,load"},
+        {"run echo.elf --shard 0/4", "'0/4' is no shard", "from 1 to N"},
+        {"run echo.elf --shard 5/4", "'5/4' is no shard", "from 1 to N"},
+        {"run echo.elf --shard 3", "'3' is no shard", "I/N"},
+        {"merge -o out", "needs the folders", "merge DIR..."},
         {"run echo.elf --engine qemu", "no engine 'qemu'", "auto or unicorn"},
         {"run echo.elf --cpu cortex-a9", "no core 'cortex-a9'", "cortex-m4"},
         {"explore echo.elf -o out --time 1m", "'1m' is not a time", "no unit"},
@@ -163,11 +167,12 @@ static void earlier_campaign_survives_a_failed_one(void **state)
     assert_int_equal(
         scratch_shell("(cat one.csv; yes read,0x40000000,4,7 | head -n 1500) >long.csv"), 0);
     assert_int_equal(
-        scratch_shell("trap '' XFSZ; ulimit -f 4000; " FLIPMETER
-                      " run echo.elf --case long.csv --transient -o kept --flips kept/flips.csv"),
+        scratch_shell(
+            "trap '' XFSZ; ulimit -f 4000; " FLIPMETER
+            " run echo.elf --case long.csv --transient -o kept --flips kept/flips.csv --overwrite"),
         3);
     assert_contains(scratch_read("stderr"), "cannot write 'kept/flips.csv'");
-    assert_int_equal(scratch_shell("diff -r kept copy"), 0);
+    assert_int_equal(scratch_shell("diff -r -x '*.sqlite.partial*' kept copy"), 0);
 }
 
 int main(void)

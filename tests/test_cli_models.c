@@ -51,7 +51,8 @@ static void expect_flips(const char *arguments, const uint64_t *wanted)
 }
 
 #define EXPECT_FLIPS(options, ...)                                                                 \
-    expect_flips(RUN "-o out --flips flips.csv " options, (const uint64_t[]){__VA_ARGS__})
+    expect_flips(RUN "--overwrite -o out --flips flips.csv " options,                              \
+                 (const uint64_t[]){__VA_ARGS__})
 
 static void each_model_has_its_rows(void **state)
 {
@@ -73,14 +74,15 @@ static void only_and_exclude_choose_the_sites(void **state)
     assert_contains(scratch_read("stderr"), "no site in the load model");
     EXPECT_FLIPS("--exclude 0x08000000-0x08100000", 0, 3 * 32, 0, 0, 0);
     /* One flavor's symbol is enough. */
-    command_run_well(RUN "checked.elf --exclude check -o out");
+    command_run_well(RUN "checked.elf --exclude check --overwrite -o out");
 }
 
 static void no_outcome_depends_on_the_engine_or_the_threads(void **state)
 {
     (void)state;
-    command_run_well(RUN "--bits 2 --sample 900 -j 1 -o out --flips one.csv --engine unicorn");
-    command_run_well(RUN "--bits 2 --sample 900 -j 3 -o out --flips three.csv");
+    command_run_well(
+        RUN "--bits 2 --sample 900 -j 1 --overwrite -o out --flips one.csv --engine unicorn");
+    command_run_well(RUN "--bits 2 --sample 900 -j 3 --overwrite -o out --flips three.csv");
     assert_int_equal(table_read("one.csv").rows, 900);
     assert_int_equal(scratch_shell("cmp one.csv three.csv"), 0);
 }

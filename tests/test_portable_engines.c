@@ -153,7 +153,7 @@ static void aes_gives_the_result_of_fips_197_on_all_seven(void **state)
 
 #define AES(target) "'" BUILD_DIR "/examples/targets/aes128-" target ".elf' "
 #define RUN_AES(target) "run " AES(target) "--end done --output output "
-#define SAMPLED "--models fetch,load,register,pc,skip --sample 500 -o out "
+#define SAMPLED "--models fetch,load,register,pc,skip --sample 500 --overwrite -o out "
 
 static void the_command_runs_them(void **state)
 {

@@ -46,24 +46,40 @@ static const StoreTally second_tallies[] = {
 };
 static const StoreBlock second_blocks[] = {{5, {15, 20}}};
 
+static Store *claim(const char *folder, StoreState *state, Error *err)
+{
+    Store *store = store_create(&settings, err);
+    assert_non_null(store);
+    if (!store_claim(store, scratch_path(folder), true, state, err)) {
+        store_close(store);
+        return NULL;
+    }
+    return store;
+}
+
 static Store *create(const char *folder)
 {
     Error err;
-    Store *store = store_create(scratch_path(folder), &settings, &err);
+    StoreState state = STORE_FINISHED;
+    Store *store = claim(folder, &state, &err);
     assert_non_null(store);
+    assert_int_equal(state, STORE_NEW);
     return store;
 }
 
 static bool add_first_chunk(Store *store, int64_t id, Error *err)
 {
-    return store_add_chunk(store, id, 0, first_tallies, COUNT_OF(first_tallies), first_blocks,
-                           COUNT_OF(first_blocks), err);
+    const StoreChunk chunk = {0, first_tallies, first_blocks,
+                              .tally_count = COUNT_OF(first_tallies),
+                              .block_count = COUNT_OF(first_blocks)};
+    return store_add_chunk(store, id, &chunk, err);
 }
 
 static bool add_second_chunk(Store *store, int64_t id, size_t block_count, Error *err)
 {
-    return store_add_chunk(store, id, 1, second_tallies, COUNT_OF(second_tallies), second_blocks,
-                           block_count, err);
+    const StoreChunk chunk = {1, second_tallies, second_blocks,
+                              .tally_count = COUNT_OF(second_tallies), .block_count = block_count};
+    return store_add_chunk(store, id, &chunk, err);
 }
 
 static int64_t begin_small(Store *store, const char *flavor)
@@ -196,8 +212,23 @@ static void killed_campaign_keeps_its_chunks_and_the_earlier_store(void **state)
     assert_baseline("killed", "earlier");
     assert_int_equal(scratch_shell("cp -r killed copy"), 0);
     assert_int_equal(query("copy/campaign.sqlite.partial", "SELECT sum(flips) FROM tallies"), 49);
-    run_small("killed", "later");
-    assert_baseline("killed", "later");
+
+    Error err;
+    StoreState found = STORE_NEW;
+    Store *store = claim("killed", &found, &err);
+    assert_int_equal(found, STORE_UNFINISHED);
+    StoreTrace trace = small;
+    trace.flavor = "unfinished";
+    StoreProgress progress;
+    assert_true(store_find_trace(store, &trace, &progress, &err));
+    assert_int_equal(progress.chunks.count, 1);
+    finish_small(store, progress.id);
+    ARRAY_FREE(&progress.chunks);
+    trace.layout++;
+    assert_false(store_find_trace(store, &trace, &progress, &err));
+    assert_contains(err.what, "other sites");
+    store_close(store);
+    assert_baseline("killed", "unfinished");
 }
 
 static void second_writer_is_refused(void **state)
@@ -205,7 +236,8 @@ static void second_writer_is_refused(void **state)
     (void)state;
     Error err;
     Store *store = create("busy");
-    assert_null(store_create(scratch_path("busy"), &settings, &err));
+    StoreState found;
+    assert_null(claim("busy", &found, &err));
     assert_contains(err.what, "another campaign is writing");
     finish_small(store, begin_small(store, "plain"));
     store_close(store);
@@ -291,14 +323,15 @@ static void a_million_executions_fold_into_a_histogram(void **state)
         }
         const StoreTally tally = {
             0, 0, model, {FLAG_ALL, VERDICT_HANG}, .flips = EACH >> model, .exposure = 0};
-        assert_true(store_add_chunk(store, id, chunk, &tally, 1, blocks, EACH, &err));
+        const StoreChunk whole = {chunk, &tally, blocks, .tally_count = 1, .block_count = EACH};
+        assert_true(store_add_chunk(store, id, &whole, &err));
     }
     assert_true(store_finish_trace(store, id, &err) && store_finish(store, &err));
     store_close(store);
     const char *file = "long/campaign.sqlite";
     assert_int_equal(query(file, "SELECT count(*) FROM blocks"), 2);
     assert_int_equal(query(file, "SELECT executions FROM blocks WHERE failing_ram = 1"), 500000);
-    assert_in_range(query(file, "PRAGMA page_count"), 1, 20);
+    assert_in_range(query(file, "PRAGMA page_count"), 1, 24);
 }
 
 int main(void)

@@ -1,126 +1,201 @@
 #include "host/campaign/campaign.h"
 
+#include "host/campaign/estimate.h"
 #include "host/campaign/flips.h"
+#include "host/campaign/pairing.h"
 #include "host/campaign/record.h"
-#include "host/campaign/rehearsal.h"
-#include "host/campaign/tally.h"
 #include "host/campaign/verify.h"
 #include "host/cli/progress.h"
 
 typedef struct {
     const CampaignSettings *settings;
     Plan plan;
+    FlavorCount *counts;
     Store *store;
     FlipsFile flips;
     Progress progress;
-    uint64_t done;
+    uint64_t done;    /* by this run */
+    uint64_t unbegun; /* the flips of the traces to come, in all shards */
 } Campaign;
 
-/* One flavor on one case. */
+/* A trace that is being run. */
 typedef struct {
     Campaign *campaign;
-    const char *flavor, *case_name;
-    int64_t id;
+    const Pairing *pairing;
+    StoreProgress stored;
     Verifier verifier;
-    uint8_t *packed; /* for --flips; else NULL */
-} Trace;
+} Underway;
 
 static bool take_batch(void *context, const Batch *batch, Error *err)
 {
-    Trace *trace = context;
-    Campaign *campaign = trace->campaign;
+    Underway *underway = context;
+    Campaign *campaign = underway->campaign;
     Tally tally = tally_count(batch);
-    verify_record(&trace->verifier, batch);
-    if (trace->packed) {
-        flips_pack(trace->packed, batch);
-    }
+    StoreChunk chunk = record_chunk(batch, &tally);
+    StoreChecks checks = {0};
     bool stored;
 #pragma omp critical(campaign_store)
     {
-        stored = store_add_chunk(campaign->store, trace->id, batch->number, tally.rows.items,
-                                 tally.rows.count, tally.blocks.items, tally.blocks.count, err);
+        verify_record(&underway->verifier, batch);
+        verify_take_news(&underway->verifier, &checks);
+        chunk.checks = checks.items;
+        chunk.check_count = checks.count;
+        stored = store_add_chunk(campaign->store, underway->stored.id, &chunk, err);
         campaign->done += batch->chunk->site_count;
-        progress_show(&campaign->progress, campaign->done, trace->flavor);
+        progress_show(&campaign->progress, campaign->done, underway->pairing->row.flavor);
     }
+    ARRAY_FREE(&checks);
     tally_free(&tally);
     return stored;
 }
 
-static bool run_job(Trace *trace, const Job *job, Error *err)
+/* Also brings the progress bar's total up to date: it began as a guess. */
+static Words chunks_left(const Underway *underway)
 {
-    Campaign *campaign = trace->campaign;
-    const CampaignSettings *settings = campaign->settings;
-    verify_draw(&trace->verifier, job, job->engine == ENGINE_UNICORN ? 0 : settings->verify,
-                settings->seed);
-    trace->packed = settings->flips ? alloc_zeroed(job->sites->chosen + 1, 1) : NULL;
-    const bool ran =
-        record_trace(campaign->store, job, trace->flavor, trace->case_name, &trace->id, err) &&
-        workers_run(job, take_batch, trace, err) && verify_run(&trace->verifier, job, err) &&
-        store_set_verified(campaign->store, trace->id, trace->verifier.checks.count, err) &&
-        store_finish_trace(campaign->store, trace->id, err) &&
-        (!trace->packed ||
-         flips_write(&campaign->flips, job, trace->packed, trace->flavor, trace->case_name, err));
-    free(trace->packed);
-    verify_free(&trace->verifier);
-    return ran;
+    Campaign *campaign = underway->campaign;
+    const Pairing *pairing = underway->pairing;
+    const Shard shard = campaign->settings->shard;
+    bool *is_done = alloc_zeroed(pairing->chunks.count + 1, sizeof *is_done);
+    ARRAY_EACH (number, &underway->stored.chunks) {
+        is_done[MIN_OF(*number, pairing->chunks.count)] = true;
+    }
+    campaign->unbegun -= pairing->sites.chosen;
+    campaign->progress.total = campaign->done + campaign->unbegun / MAX_OF(shard.count, 1);
+    Words left = {0};
+    for (uint32_t i = 0; !underway->stored.finished && i < pairing->chunks.count; i++) {
+        if (!is_done[i] && pairing_shard_has(pairing, shard, i)) {
+            ARRAY_PUSH(&left, i);
+            campaign->progress.total += pairing->chunks.items[i].site_count;
+        }
+    }
+    free(is_done);
+    return left;
 }
 
-static bool run_trace(Campaign *campaign, const Flavor *flavor, size_t case_index, Error *err)
+static bool verify(Underway *underway, Error *err)
 {
-    const CampaignSettings *settings = campaign->settings;
-    Reference reference;
-    bool ran = reference_record(&reference, &flavor->firmware, &flavor->cases.items[case_index],
-                                settings->limits, err);
+    Store *store = underway->campaign->store;
+    if (underway->campaign->settings->shard.count) {
+        verify_drop_unrecorded(&underway->verifier);
+    }
+    if (!verify_run(&underway->verifier, &underway->pairing->job, err)) {
+        store_discard(store);
+        return false;
+    }
+    return store_set_verified(store, underway->stored.id, underway->verifier.checks.count, err);
+}
+
+static bool finish_trace(Underway *underway, const Words *left, Error *err)
+{
+    const CampaignSettings *settings = underway->campaign->settings;
+    Store *store = underway->campaign->store;
+    const Pairing *pairing = underway->pairing;
+    verify_draw(&underway->verifier, &pairing->job,
+                settings->engine == ENGINE_UNICORN ? 0 : settings->verify, settings->seed);
+    verify_restore(&underway->verifier, &underway->stored.checks);
+    return (underway->stored.id ||
+            store_begin_trace(store, &pairing->row, &underway->stored.id, err)) &&
+           workers_run_chunks(&pairing->job, &pairing->chunks, left, take_batch, underway, err) &&
+           verify(underway, err) && store_finish_trace(store, underway->stored.id, err);
+}
+
+/* From the store, so that it does not matter which run found an outcome. */
+static bool write_flips(const Underway *underway, Error *err)
+{
+    Campaign *campaign = underway->campaign;
+    const Pairing *pairing = underway->pairing;
+    uint8_t *packed =
+        memset(alloc_zeroed(pairing->sites.chosen + 1, 1), FLIPS_NOT_RUN, pairing->sites.chosen);
+    bool good = true;
+    for (uint32_t i = 0; good && i < pairing->chunks.count; i++) {
+        if (pairing_shard_has(pairing, campaign->settings->shard, i)) {
+            const Chunk *chunk = &pairing->chunks.items[i];
+            Outcome *outcomes = alloc_zeroed(chunk->site_count, sizeof *outcomes);
+            good = store_read_outcomes(campaign->store, underway->stored.id, i, outcomes,
+                                       chunk->site_count, err);
+            flips_pack(packed,
+                       &(Batch){.job = &pairing->job, .chunk = chunk, .outcomes = outcomes});
+            free(outcomes);
+        }
+    }
+    good = good && flips_write(&campaign->flips, &pairing->job, packed, pairing->row.flavor,
+                               pairing->row.case_name, err);
+    free(packed);
+    return good;
+}
+
+static bool run_trace(Campaign *campaign, size_t index, Error *err)
+{
+    Pairing pairing;
+    Underway underway = {.campaign = campaign, .pairing = &pairing};
+    bool ran = pairing_prepare(&pairing, &campaign->plan, index, campaign->settings, err) &&
+               store_find_trace(campaign->store, &pairing.row, &underway.stored, err);
     if (ran) {
-        Sites sites;
-        sites_find_in(&sites, &reference, &flavor->scope);
-        if (settings->sample) {
-            /* Like cases would draw alike, and intervals over them take each as independent. */
-            sites_sample(&sites, settings->sample, settings->seed + (case_index << 32));
-        }
-        const Job job = {.reference = &reference,
-                         .sites = &sites,
-                         .transient = settings->transient,
-                         .engine = settings->engine,
-                         .threads = settings->threads};
-        Trace trace = {.campaign = campaign,
-                       .flavor = flavor->name,
-                       .case_name = campaign->plan.sources.cases.items[case_index].name};
-        ran = run_job(&trace, &job, err);
-        sites_free(&sites);
+        Words left = chunks_left(&underway);
+        ran = (underway.stored.finished || finish_trace(&underway, &left, err)) &&
+              (!campaign->settings->flips || write_flips(&underway, err));
+        ARRAY_FREE(&left);
     }
-    reference_free(&reference);
-    return ran || plan_blame(&campaign->plan, flavor, case_index, err);
+    verify_free(&underway.verifier);
+    ARRAY_FREE(&underway.stored.chunks);
+    ARRAY_FREE(&underway.stored.checks);
+    pairing_free(&pairing);
+    return ran || pairing_blame(&campaign->plan, index, err);
 }
 
-static bool run_traces(Campaign *campaign, uint64_t flips, Error *err)
+static bool run_traces(Campaign *campaign, Error *err)
 {
-    campaign->progress = progress_begin(flips);
-    ARRAY_EACH (flavor, &campaign->plan.flavors) {
-        for (size_t i = 0; i < flavor->cases.count; i++) {
-            if (!run_trace(campaign, flavor, i, err)) {
-                progress_clear(&campaign->progress);
-                return false;
-            }
+    for (size_t i = 0; i < campaign->plan.flavors.count; i++) {
+        campaign->unbegun += campaign->counts[i].flips;
+    }
+    campaign->progress = progress_begin(campaign->unbegun);
+    for (size_t i = 0; i < pairing_count(&campaign->plan); i++) {
+        if (!run_trace(campaign, i, err)) {
+            progress_clear(&campaign->progress);
+            return false;
         }
     }
-    progress_end(&campaign->progress);
+    if (campaign->done) {
+        progress_end(&campaign->progress);
+    }
     return true;
+}
+
+static bool complete(Campaign *campaign, Error *err)
+{
+    const CampaignSettings *settings = campaign->settings;
+    StoreState state;
+    if (!store_claim(campaign->store, settings->folder, settings->overwrite, &state, err) ||
+        (settings->flips && !flips_open(&campaign->flips, settings->flips, err))) {
+        return false;
+    }
+    if (state == STORE_UNFINISHED) {
+        fprintf(stderr, "Continuing the unfinished campaign in %s\n", settings->folder);
+    } else if (state == STORE_FINISHED) {
+        fprintf(stderr, "The campaign in %s has finished already; --overwrite runs it again\n",
+                settings->folder);
+    }
+    const bool is_finished = state == STORE_FINISHED;
+    return ((is_finished && !settings->flips) || run_traces(campaign, err)) &&
+           (is_finished || store_finish(campaign->store, err)) &&
+           flips_finish(&campaign->flips, err) &&
+           (settings->shard.count ||
+            record_report(campaign->store, &campaign->plan, settings, err));
 }
 
 bool campaign_run(const CampaignSettings *settings, Error *err)
 {
-    Campaign campaign = {.settings = settings};
-    uint64_t flips = 0;
+    Campaign campaign = {.settings = settings,
+                         .counts = alloc_zeroed(settings->firmware.count, sizeof(FlavorCount))};
     const bool ran = plan_load(&campaign.plan, settings, err) &&
-                     rehearsal_run(&campaign.plan, settings, &flips, err) &&
+                     rehearsal_run(&campaign.plan, settings, campaign.counts, err) &&
                      record_campaign(&campaign.store, &campaign.plan, settings, err) &&
-                     (!settings->flips || flips_open(&campaign.flips, settings->flips, err)) &&
-                     run_traces(&campaign, flips, err) && store_finish(campaign.store, err) &&
-                     flips_finish(&campaign.flips, err) &&
-                     record_report(campaign.store, &campaign.plan, settings, err);
+                     (settings->dry_run ? estimate_print(&campaign.plan, settings, campaign.counts,
+                                                         campaign.store, err)
+                                        : complete(&campaign, err));
     flips_close(&campaign.flips);
     store_close(campaign.store);
+    free(campaign.counts);
     plan_free(&campaign.plan);
     return ran;
 }

@@ -2,6 +2,6 @@
 #pragma once
 #include "host/campaign/settings.h"
 
-/* Writes nothing until every reference run has passed. Progress and warnings go to stderr, and the
- * closing table to stdout. */
+/* Continues the same campaign if the folder holds it. Writes nothing until every reference run has
+ * passed. Progress and warnings go to stderr, and the closing table to stdout. */
 bool campaign_run(const CampaignSettings *settings, Error *err);

@@ -1,5 +1,7 @@
 #include "host/campaign/chunks.h"
 
+#include "base/random.h"
+
 /* Enough chunks to keep many threads busy, but each large enough to fill the engine's lanes. */
 enum { WANTED_CHUNKS = 256, WANTED_SITES = 8192, FEWEST_CHUNKS = 8, FEWEST_SITES = 16 };
 enum { BANK_BITS = 16, BANKS = 1 << (32 - BANK_BITS), BANK_WORDS = (1 << BANK_BITS) / 4 };
@@ -116,17 +118,31 @@ static void split_by_step(Chunks *chunks, const Sites *sites, uint64_t room, boo
     }
 }
 
-Chunks chunks_split(const Sites *sites, bool all_by_step)
+Chunks chunks_split(const Sites *sites, bool all_by_step, uint64_t most)
 {
     const uint64_t least =
         MAX_OF(MIN_OF(sites->chosen / FEWEST_CHUNKS, WANTED_SITES), FEWEST_SITES);
-    const uint64_t room = MAX_OF(sites->chosen / WANTED_CHUNKS, least);
+    const uint64_t room = MIN_OF(MAX_OF(sites->chosen / WANTED_CHUNKS, least), most);
     Chunks chunks = {0};
     if (!all_by_step) {
         split_by_address(&chunks, sites, room);
     }
     split_by_step(&chunks, sites, room, all_by_step);
     return chunks;
+}
+
+uint64_t chunks_hash(const Chunks *chunks, const Sites *sites)
+{
+    uint64_t hash = 0;
+    ARRAY_EACH (chunk, chunks) {
+        const Use *use = &sites->uses.items[chunk->uses.items[0]];
+        const uint64_t parts[] = {chunk->low, chunk->high, chunk->site_count,
+                                  use->first, use->step,   use->chosen};
+        for (size_t i = 0; i < COUNT_OF(parts); i++) {
+            hash = random_mix(hash + parts[i] + 1);
+        }
+    }
+    return hash;
 }
 
 void chunks_free(Chunks *chunks)

@@ -14,8 +14,10 @@ typedef struct {
 typedef ARRAY(Chunk) Chunks;
 
 /* Those that are likely to take longest come first. Only 32-bit addresses can be split by address.
- */
-Chunks chunks_split(const Sites *sites, bool all_by_step);
+ * A chunk has up to about `most` sites, but one word's lasting flips are never parted. */
+Chunks chunks_split(const Sites *sites, bool all_by_step, uint64_t most);
+/* Tells one split from another. */
+uint64_t chunks_hash(const Chunks *chunks, const Sites *sites);
 void chunks_free(Chunks *chunks);
 
 /* Those of the use's chosen bits that belong to the chunk. */

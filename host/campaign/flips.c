@@ -44,6 +44,9 @@ static void write_use(FILE *file, const Job *job, const Use *use, const uint8_t 
                       const char *names)
 {
     for (uint32_t bits = use->chosen; bits; bits &= bits - 1, packed++) {
+        if (*packed == FLIPS_NOT_RUN) {
+            continue;
+        }
         const Site site = {use->step, use_flip(use, (uint32_t)__builtin_ctz(bits), job->transient)};
         fprintf(file, "%s,%d,%d,%d,%s,%s\n", site_name(job->reference, job->sites, &site).text,
                 !!(*packed & FLAG_PATH), !!(*packed & FLAG_READ), !!(*packed & FLAG_WRITE),

@@ -11,6 +11,8 @@ typedef struct {
     char *partial; /* stands in for the path until the end; NULL for a pipe, device or link */
 } FlipsFile;
 
+enum { FLIPS_NOT_RUN = 0xff }; /* as a packed byte: the site gets no row */
+
 bool flips_open(FlipsFile *flips, const char *path, Error *err);
 /* `packed` has a byte for each chosen site. Threads may fill it from different batches at once. */
 void flips_pack(uint8_t *packed, const Batch *batch);

@@ -3,6 +3,7 @@
 #include <stddef.h>
 
 #include "host/campaign/firmware.h"
+#include "host/campaign/record.h"
 #include "sim/input/number.h"
 
 typedef struct {
@@ -127,4 +128,13 @@ void recall_free(Recalled *recalled)
             ARRAY_FREE((Texts *)((char *)&recalled->settings + text_options[i].field));
         }
     }
+}
+
+bool recall_report(Store *store, const CampaignSettings *settings, Error *err)
+{
+    Recalled recalled;
+    const bool reported = recall_load(&recalled, store, NULL, err) &&
+                          record_report(store, &recalled.plan, settings, err);
+    recall_free(&recalled);
+    return reported;
 }

@@ -17,3 +17,6 @@ void recall_free(Recalled *recalled); /* accepts a zeroed one */
 /* Lists the options that recall_load needs, and that have no field in StoreSettings. */
 void recall_list_options(StoreSettings *stored, const CampaignSettings *settings,
                          const char *max_steps);
+
+/* As record_report, with the plan that the store gives. */
+bool recall_report(Store *store, const CampaignSettings *settings, Error *err);

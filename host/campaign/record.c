@@ -74,6 +74,9 @@ bool record_campaign(Store **created, const Plan *plan, const CampaignSettings *
         .transient = settings->transient,
         .sample = settings->sample,
         .seed = settings->seed,
+        .verify = settings->verify,
+        .shard = settings->shard,
+        .keeps_outcomes = settings->flips != NULL,
         .hang_steps = settings->limits.hang_steps,
         .hang_reads = settings->limits.hang_reads,
         .chip_bits = settings->report.chip_bits ? settings->report.chip_bits : CHIP_BITS,
@@ -81,7 +84,7 @@ bool record_campaign(Store **created, const Plan *plan, const CampaignSettings *
     const Sources *sources = &plan->sources;
     char *max_steps = text_format("%" PRIu64, settings->limits.max_steps);
     recall_list_options(&row, settings, max_steps);
-    Store *store = *created = store_create(settings->folder, &row, err);
+    Store *store = *created = store_create(&row, err);
     ARRAY_FREE(&row.options);
     free(max_steps);
     return store && add_inputs(store, "firmware", &sources->flavors, err) &&
@@ -89,8 +92,8 @@ bool record_campaign(Store **created, const Plan *plan, const CampaignSettings *
            (!sources->config || add_config(store, plan, err));
 }
 
-bool record_trace(Store *store, const Job *job, const char *flavor, const char *case_name,
-                  int64_t *id, Error *err)
+StoreTrace record_describe(const Job *job, const Chunks *chunks, const char *flavor,
+                           const char *case_name)
 {
     const Reference *reference = job->reference;
     StoreTrace row = {
@@ -100,12 +103,24 @@ bool record_trace(Store *store, const Job *job, const char *flavor, const char *
         .reads = reference->reads.count,
         .writes = reference->writes.count,
         .output_exposure = job->transient ? 0 : job->sites->output_exposure,
+        .layout = chunks_hash(chunks, job->sites),
     };
     memcpy(row.sites, job->sites->existing, sizeof row.sites);
     ARRAY_EACH (segment, &reference->firmware->image->segments) {
         row.image_bytes += segment->size;
     }
-    return store_begin_trace(store, &row, id, err);
+    return row;
+}
+
+StoreChunk record_chunk(const Batch *batch, const Tally *tally)
+{
+    return (StoreChunk){.number = batch->number,
+                        .tallies = tally->rows.items,
+                        .tally_count = tally->rows.count,
+                        .blocks = tally->blocks.items,
+                        .block_count = tally->blocks.count,
+                        .outcomes = batch->outcomes,
+                        .outcome_count = batch->chunk->site_count};
 }
 
 static void apply_settings(Results *results, const ReportSettings *settings)

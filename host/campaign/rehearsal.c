@@ -59,12 +59,7 @@ static bool check_scope(const Flavor *flavor, const uint64_t *sites, Error *err)
                             "--only and --exclude leave %s no site", flavor->name);
 }
 
-typedef struct {
-    uint64_t sites[MODEL_COUNT];
-    uint64_t flips;
-} Count;
-
-static void count_flips(Count *count, const Reference *reference, const SiteScope *scope,
+static void count_flips(FlavorCount *count, const Reference *reference, const SiteScope *scope,
                         uint64_t sample)
 {
     Sites sites;
@@ -78,7 +73,7 @@ static void count_flips(Count *count, const Reference *reference, const SiteScop
 
 /* Only two references are held at a time: hundreds of long ones would not fit in memory. */
 static bool rehearse_case(const Plan *plan, size_t case_index, const CampaignSettings *settings,
-                          Count *counts, Error *err)
+                          FlavorCount *counts, Error *err)
 {
     Reference first = {0}, other = {0};
     bool good = true;
@@ -102,18 +97,15 @@ static bool rehearse_case(const Plan *plan, size_t case_index, const CampaignSet
     return good;
 }
 
-bool rehearsal_run(const Plan *plan, const CampaignSettings *settings, uint64_t *flips, Error *err)
+bool rehearsal_run(const Plan *plan, const CampaignSettings *settings, FlavorCount *counts,
+                   Error *err)
 {
-    Count *counts = alloc_zeroed(plan->flavors.count, sizeof *counts);
     bool good = true;
     for (size_t i = 0; good && i < plan->sources.cases.count; i++) {
         good = rehearse_case(plan, i, settings, counts, err);
     }
-    *flips = 0;
     for (size_t i = 0; good && i < plan->flavors.count; i++) {
         good = check_scope(&plan->flavors.items[i], counts[i].sites, err);
-        *flips += counts[i].flips;
     }
-    free(counts);
     return good;
 }

@@ -3,5 +3,12 @@
 #pragma once
 #include "host/campaign/plan.h"
 
-/* Prints warnings, and counts the flips that the campaign will run. */
-bool rehearsal_run(const Plan *plan, const CampaignSettings *settings, uint64_t *flips, Error *err);
+/* Of one flavor, over all cases. */
+typedef struct {
+    uint64_t sites[MODEL_COUNT];
+    uint64_t flips;
+} FlavorCount;
+
+/* Prints warnings, and adds to `counts`, which has an item for each flavor. */
+bool rehearsal_run(const Plan *plan, const CampaignSettings *settings, FlavorCount *counts,
+                   Error *err);

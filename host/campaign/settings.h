@@ -1,5 +1,6 @@
 /* host/campaign/settings.h: what the user asks of a campaign. It owns none of its strings. */
 #pragma once
+#include "host/store/shard.h"
 #include "report/settings.h"
 #include "sim/engine.h"
 
@@ -27,5 +28,7 @@ typedef struct {
     EngineKind engine;
     int threads;
     const char *flips;
+    Shard shard;
+    bool overwrite, dry_run;
     ReportSettings report;
 } CampaignSettings;

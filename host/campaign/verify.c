@@ -53,8 +53,9 @@ void verify_draw(Verifier *verifier, const Job *job, uint64_t count, uint64_t se
         single.first = i;
         single.chosen = 1U << bit;
         ARRAY_PUSH(&verifier->drawn.uses, single);
-        ARRAY_PUSH(&verifier->checks,
-                   (Check){{use->step, use_flip(use, bit, job->transient)}, not_run, not_run});
+        ARRAY_PUSH(
+            &verifier->checks,
+            (Check){{use->step, use_flip(use, bit, job->transient)}, not_run, not_run, false});
     }
     free(indices);
 }
@@ -90,6 +91,41 @@ void verify_record(Verifier *verifier, const Batch *batch)
             check->recorded = outcome;
         }
     }
+}
+
+void verify_take_news(Verifier *verifier, StoreChecks *news)
+{
+    ARRAY_EACH (check, &verifier->checks) {
+        if (check->recorded.verdict != not_run.verdict && !check->is_stored) {
+            check->is_stored = true;
+            ARRAY_PUSH(news,
+                       (StoreCheck){(uint64_t)(check - verifier->checks.items), check->recorded});
+        }
+    }
+}
+
+void verify_restore(Verifier *verifier, const StoreChecks *stored)
+{
+    ARRAY_EACH (check, stored) {
+        if (check->number < verifier->checks.count) {
+            verifier->checks.items[check->number].recorded = check->outcome;
+            verifier->checks.items[check->number].is_stored = true;
+        }
+    }
+}
+
+void verify_drop_unrecorded(Verifier *verifier)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < verifier->checks.count; i++) {
+        if (verifier->checks.items[i].recorded.verdict != not_run.verdict) {
+            verifier->checks.items[kept] = verifier->checks.items[i];
+            verifier->drawn.uses.items[kept] = verifier->drawn.uses.items[i];
+            verifier->drawn.uses.items[kept].first = kept;
+            kept++;
+        }
+    }
+    verifier->drawn.chosen = verifier->drawn.uses.count = verifier->checks.count = kept;
 }
 
 static bool record_again(void *context, const Batch *batch, Error *err)

@@ -1,10 +1,12 @@
 /* host/campaign/verify.h: runs some of a job's flips again on Unicorn, and compares. */
 #pragma once
 #include "host/campaign/workers.h"
+#include "host/store/store.h"
 
 typedef struct {
     Site site;
     Outcome recorded, again;
+    bool is_stored;
 } Check;
 
 typedef struct {
@@ -16,6 +18,12 @@ typedef struct {
 void verify_draw(Verifier *verifier, const Job *job, uint64_t count, uint64_t seed);
 /* Notes the drawn sites' outcomes. Threads may bring different batches at once. */
 void verify_record(Verifier *verifier, const Batch *batch);
+/* Appends the outcomes that were noted since the last call. No thread may be noting any. */
+void verify_take_news(Verifier *verifier, StoreChecks *news);
+/* Notes those that an earlier run took. */
+void verify_restore(Verifier *verifier, const StoreChecks *stored);
+/* For a shard, which runs only some of the drawn sites. */
+void verify_drop_unrecorded(Verifier *verifier);
 /* After the job: fails, naming the first site, if Unicorn finds another outcome. */
 bool verify_run(Verifier *verifier, const Job *job, Error *err);
 void verify_free(Verifier *verifier);

@@ -21,6 +21,7 @@ typedef struct {
     const Outcome *outcomes;
     Yield yield; /* if the job wants it */
     EngineWork work;
+    double seconds;
 } Batch;
 
 /* Called on the thread that ran the chunk, so several calls may be under way at once. The batch
@@ -28,3 +29,9 @@ typedef struct {
 typedef bool BatchHandler(void *context, const Batch *batch, Error *err);
 
 bool workers_run(const Job *job, BatchHandler *handler, void *context, Error *err);
+
+/* Into chunks that are short enough to lose, when a campaign is interrupted. */
+Chunks workers_split(const Job *job);
+/* Runs only the chunks with these numbers, and begins them in this order. */
+bool workers_run_chunks(const Job *job, const Chunks *chunks, const Words *numbers,
+                        BatchHandler *handler, void *context, Error *err);

@@ -15,4 +15,5 @@ ValueReader value_bits;    /* uint32_t, the adjacent bits of a flip */
 ValueReader value_seconds; /* double */
 ValueReader value_models;  /* uint32_t */
 ValueReader value_engine;  /* EngineKind */
+ValueReader value_shard;   /* Shard */
 ValueReader value_cpu;     /* CpuModel */

@@ -8,8 +8,34 @@ struct Store {
     char *finished_path;
     char *unfinished_path; /* NULL once all results are in */
     ARRAY(char *) lent;    /* strings that readers were given */
+    bool is_worth_keeping; /* though unfinished */
     int folder_lock;       /* a descriptor, held while writing; else -1 */
 };
 
 /* Fails the reading, unless it has failed already. `what` follows "the store has". */
 void store_note_damage(Sql *sql, const char *what);
+
+/* With nothing open. */
+Store *store_new(void);
+/* Returns the store, or closes it and returns NULL. */
+Store *store_keep_if(bool good, Store *store);
+/* Opens the file with the flags of sqlite3_open_v2, and checks its format. */
+bool store_open_file(Sql *sql, const char *path, int flags, Error *err);
+/* The same for the finished campaign or shard in a folder, for reading. */
+bool store_open_finished(Sql *sql, const char *folder, Error *err);
+void store_remove_file(const char *path); /* and its logs */
+Shard store_shard(Sql *sql);
+/* Fails with ERR_INPUT if something that results depend on differs, but for the shard's number.
+ * The cause is just what differs, such as "--seed is 1 there, and 2 here". */
+bool store_check_same(Sql *there, Sql *here, const char *remedy, Error *err);
+
+/* Ends an INSERT INTO tallies. The lowest example wins, in whatever order the chunks come. */
+#define ADD_TO_TALLY                                                                               \
+    " ON CONFLICT DO UPDATE SET flips = flips + excluded.flips,"                                   \
+    " exposure = exposure + excluded.exposure,"                                                    \
+    " exposure_squares = exposure_squares + excluded.exposure_squares,"                            \
+    " visit = min(visit, excluded.visit),"                                                         \
+    " address = iif((excluded.visit, excluded.address) < (visit, address),"                        \
+    "  excluded.address, address),"                                                                \
+    " bit = iif((excluded.visit, excluded.address, excluded.bit) < (visit, address, bit),"         \
+    "  excluded.bit, bit)"

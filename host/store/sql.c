@@ -15,23 +15,29 @@ static void note_status(Sql *sql, int status)
         return;
     }
     const char *cause = sqlite3_errmsg(sql->db);
-    if (sqlite3_db_readonly(sql->db, "main") == 1) {
+    if (sqlite3_db_readonly(sql->db, "main") == 1 || status == SQLITE_NOTADB ||
+        status == SQLITE_CORRUPT) {
         error_set(&sql->failure, ERR_INPUT, "restore it from a copy, or run the campaign again",
                   "cannot read the store '%s': %s", sql->path, cause);
     } else if (status == SQLITE_CONSTRAINT) {
         error_set(&sql->failure, ERR_OTHER, "this is a bug in flipmeter; please report it",
                   "the store '%s' refuses a result: %s", sql->path, cause);
     } else {
-        error_set(&sql->failure, ERR_OTHER, "check the folder's permissions and free space",
+        error_set(&sql->failure, ERR_OTHER,
+                  "check the folder's permissions and free space; the same command then continues",
                   "cannot use the store '%s': %s", sql->path, cause);
     }
 }
 
+char *sql_file_name(const char *path, const char *ending)
+{
+    return text_format("%s%s%s", path[0] == '/' ? "" : "./", path, ending);
+}
+
 void sql_open(Sql *sql, const char *path, int flags)
 {
-    *sql = (Sql){.path = text_format("%s", path)};
-    /* SQLite would take a relative path that begins with "file:" for a URI. */
-    char *plain = text_format("%s%s", path[0] == '/' ? "" : "./", path);
+    *sql = (Sql){.path = text_format("%s", path ? path : "campaign.sqlite")};
+    char *plain = path ? sql_file_name(path, "") : text_format(":memory:");
     note_status(sql, sqlite3_open_v2(plain, &sql->db, flags, NULL));
     free(plain);
 }

@@ -12,7 +12,11 @@ typedef struct {
     Error failure; /* ERR_NONE while all is well */
 } Sql;
 
-/* Ends with sql_close, even on failure. flags are those of sqlite3_open_v2. */
+/* Both joined, such that SQLite cannot take it for a "file:" URI. The caller frees it. */
+char *sql_file_name(const char *path, const char *ending);
+
+/* Ends with sql_close, even on failure. flags are those of sqlite3_open_v2. With no path, it is in
+ * memory. */
 void sql_open(Sql *sql, const char *path, int flags);
 void sql_close(Sql *sql); /* accepts a zeroed or closed Sql */
 

@@ -2,11 +2,9 @@
 #include "host/store/internal.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -15,28 +13,26 @@
 
 enum { APPLICATION_ID = 0x464c4950 /* "FLIP" */, FORMAT_VERSION = 1 };
 
-/* A commit reaches the log without an fsync, which survives the death of the process. Exclusive
- * locking keeps the log's index out of shared memory, which network file systems lack. */
-static const char writing_mode[] = "PRAGMA locking_mode = EXCLUSIVE;"
-                                   "PRAGMA journal_mode = WAL;"
-                                   "PRAGMA synchronous = NORMAL;"
-                                   "PRAGMA secure_delete = OFF;"
-                                   "PRAGMA foreign_keys = ON;";
-
 static const char schema[] =
     "CREATE TABLE settings (version TEXT, command TEXT, engine TEXT, cpu TEXT, models INTEGER,"
     " bits INTEGER, transient INTEGER, sample INTEGER, seed INTEGER, hang_steps INTEGER,"
-    " hang_reads INTEGER, chip_bits INTEGER CHECK (chip_bits != 0));"
+    " hang_reads INTEGER, chip_bits INTEGER CHECK (chip_bits != 0), verify INTEGER,"
+    " shard INTEGER, shards INTEGER, keeps_outcomes INTEGER);"
     "CREATE TABLE options (id INTEGER PRIMARY KEY, name TEXT, value TEXT);"
     "CREATE TABLE models (model INTEGER PRIMARY KEY, name TEXT);"
     "CREATE TABLE inputs (id INTEGER PRIMARY KEY, role TEXT, name TEXT, path TEXT, xxh64 TEXT,"
     " bytes BLOB);"
     "CREATE TABLE traces (id INTEGER PRIMARY KEY, flavor TEXT, case_name TEXT,"
     " image_bytes INTEGER, steps INTEGER, reads INTEGER, writes INTEGER, output_exposure INTEGER,"
-    " verified INTEGER DEFAULT 0, finished INTEGER DEFAULT 0, UNIQUE (flavor, case_name));"
+    " layout INTEGER, verified INTEGER DEFAULT 0, finished INTEGER DEFAULT 0, UNIQUE (flavor, "
+    "case_name));"
     "CREATE TABLE sites (trace INTEGER REFERENCES traces, model INTEGER, sites INTEGER,"
     " PRIMARY KEY (trace, model)) WITHOUT ROWID;"
     "CREATE TABLE chunks (trace INTEGER REFERENCES traces, chunk INTEGER, blocks BLOB,"
+    " PRIMARY KEY (trace, chunk));"
+    "CREATE TABLE checks (trace INTEGER REFERENCES traces, number INTEGER, flags INTEGER,"
+    " verdict INTEGER, PRIMARY KEY (trace, number)) WITHOUT ROWID;"
+    "CREATE TABLE outcomes (trace INTEGER REFERENCES traces, chunk INTEGER, bytes BLOB,"
     " PRIMARY KEY (trace, chunk));"
     "CREATE TABLE tallies (trace INTEGER, pc INTEGER, variable INTEGER, in_frame INTEGER,"
     " model INTEGER, flags INTEGER, verdict INTEGER, flips INTEGER, exposure INTEGER,"
@@ -54,20 +50,34 @@ static const char schema[] =
     " site_verdict INTEGER, PRIMARY KEY (first_trace, pc, variable, in_frame, model))"
     " WITHOUT ROWID;";
 
-static Store *store_new(const char *folder)
+Store *store_new(void)
 {
     Store *store = alloc_zeroed(1, sizeof *store);
-    store->finished_path = text_format("%s/campaign.sqlite", folder);
     store->folder_lock = -1;
     return store;
+}
+
+void store_remove_file(const char *path)
+{
+    static const char *const endings[] = {"", "-wal", "-journal"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        char *name = text_format("%s%s", path, endings[i]);
+        unlink(name);
+        free(name);
+    }
+}
+
+void store_discard(Store *store)
+{
+    store->is_worth_keeping = false;
 }
 
 void store_close(Store *store)
 {
     if (store) {
         sql_close(&store->sql);
-        if (store->unfinished_path) {
-            unlink(store->unfinished_path);
+        if (store->unfinished_path && !store->is_worth_keeping) {
+            store_remove_file(store->unfinished_path);
         }
         if (store->folder_lock >= 0) {
             close(store->folder_lock);
@@ -82,7 +92,7 @@ void store_close(Store *store)
     }
 }
 
-static Store *keep_if(bool good, Store *store)
+Store *store_keep_if(bool good, Store *store)
 {
     if (!good) {
         store_close(store);
@@ -90,35 +100,22 @@ static Store *keep_if(bool good, Store *store)
     return good ? store : NULL;
 }
 
-/* Two writers would delete and publish each other's unfinished file. */
-static bool lock_folder(Store *store, const char *folder, Error *err)
+Store *store_create(const StoreSettings *settings, Error *err)
 {
-    store->folder_lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (store->folder_lock >= 0 && flock(store->folder_lock, LOCK_EX | LOCK_NB) != 0 &&
-        errno == EWOULDBLOCK) {
-        return error_set(err, ERR_INPUT, "wait for it, or give -o another folder",
-                         "another campaign is writing to '%s'", folder);
-    }
-    return true;
-}
-
-static bool start_file(Store *store, const StoreSettings *settings, Error *err)
-{
+    Store *store = store_new();
     Sql *sql = &store->sql;
-    char *path = text_format("%s.partial", store->finished_path);
-    unlink(path); /* SQLite discards a log that it finds beside a new file. */
-    sql_open(sql, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
-    store->unfinished_path = path;
-    sql_script(sql, writing_mode);
+    sql_open(sql, NULL, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
     char *script = text_format("BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d; %s",
                                APPLICATION_ID, FORMAT_VERSION, schema);
     sql_script(sql, script);
     free(script);
-    sql_run(sql, "INSERT INTO settings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "ttttiiiiiiii",
-            FLIPMETER_VERSION, settings->command, settings->engine, settings->cpu,
-            (uint64_t)settings->models, (uint64_t)MAX_OF(settings->bits, 1),
+    sql_run(sql, "INSERT INTO settings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "ttttiiiiiiiiiiii", FLIPMETER_VERSION, settings->command, settings->engine,
+            settings->cpu, (uint64_t)settings->models, (uint64_t)MAX_OF(settings->bits, 1),
             (uint64_t)settings->transient, settings->sample, settings->seed, settings->hang_steps,
-            settings->hang_reads, settings->chip_bits);
+            settings->hang_reads, settings->chip_bits, settings->verify,
+            (uint64_t)settings->shard.number, (uint64_t)settings->shard.count,
+            (uint64_t)settings->keeps_outcomes);
     ARRAY_EACH (option, &settings->options) {
         sql_run(sql, "INSERT INTO options VALUES (NULL, ?, ?)", "tt", option->name, option->value);
     }
@@ -126,27 +123,18 @@ static bool start_file(Store *store, const StoreSettings *settings, Error *err)
         sql_run(sql, "INSERT INTO models VALUES (?, ?)", "it", (uint64_t)model, model_name(model));
     }
     sql_script(sql, "COMMIT");
-    return sql_check(sql, err);
+    return store_keep_if(sql_check(sql, err), store);
 }
 
-Store *store_create(const char *folder, const StoreSettings *settings, Error *err)
-{
-    Store *store = store_new(folder);
-    return keep_if(file_make_folder(folder, err) && lock_folder(store, folder, err) &&
-                       start_file(store, settings, err),
-                   store);
-}
+static const char wrong_folder[] = "give the -o folder of a `flipmeter run` that has finished";
 
-static bool open_finished(Store *store, Error *err)
+bool store_open_file(Sql *sql, const char *path, int flags, Error *err)
 {
-    Sql *sql = &store->sql;
-    const char *path = store->finished_path;
-    const char *wrong_folder = "give the -o folder of a `flipmeter run` that has finished";
-    if (access(path, R_OK) != 0) {
-        return error_set(err, ERR_INPUT, wrong_folder, "cannot read '%s': %s", path,
-                         strerror(errno));
+    sql_open(sql, path, flags);
+    /* Keeps the log's index out of shared memory, which network file systems lack. */
+    if (flags & SQLITE_OPEN_READWRITE) {
+        sql_script(sql, "PRAGMA main.locking_mode = EXCLUSIVE");
     }
-    sql_open(sql, path, SQLITE_OPEN_READONLY);
     const uint64_t application = sql_run(sql, "PRAGMA application_id", "");
     const uint64_t version = sql_run(sql, "PRAGMA user_version", "");
     if (!sql_check(sql, err)) {
@@ -161,10 +149,52 @@ static bool open_finished(Store *store, Error *err)
                      version, FORMAT_VERSION);
 }
 
+bool store_open_finished(Sql *sql, const char *folder, Error *err)
+{
+    char *path = text_format("%s/campaign.sqlite", folder),
+         *partial = text_format("%s.partial", path);
+    const int cause = access(path, R_OK) == 0 ? 0 : errno;
+    if (cause == ENOENT && access(partial, F_OK) == 0) {
+        error_set(err, ERR_INPUT,
+                  "wait for its `flipmeter run`, or give that command again to continue it",
+                  "the campaign in '%s' has not finished", folder);
+    } else if (cause) {
+        error_set(err, ERR_INPUT, wrong_folder, "cannot read '%s': %s", path, strerror(cause));
+    }
+    const bool opened = !cause && store_open_file(sql, path, SQLITE_OPEN_READONLY, err);
+    free(partial);
+    free(path);
+    return opened;
+}
+
+Shard store_shard(Sql *sql)
+{
+    return (Shard){(uint32_t)sql_run(sql, "SELECT shard FROM settings", ""),
+                   (uint32_t)sql_run(sql, "SELECT shards FROM settings", "")};
+}
+
+static bool check_whole(Sql *sql, const char *folder, Error *err)
+{
+    const Shard shard = store_shard(sql);
+    return sql_check(sql, err) &&
+           (!shard.count ||
+            error_set(
+                err, ERR_INPUT, "put the shards together with `flipmeter merge DIR... -o DIR`",
+                "'%s' holds only shard %u/%u of a campaign", folder, shard.number, shard.count));
+}
+
 Store *store_open(const char *folder, Error *err)
 {
-    Store *store = store_new(folder);
-    return keep_if(open_finished(store, err), store);
+    Store *store = store_new();
+    return store_keep_if(store_open_finished(&store->sql, folder, err) &&
+                             check_whole(&store->sql, folder, err),
+                         store);
+}
+
+uint64_t store_size(Store *store)
+{
+    return sql_run(&store->sql,
+                   "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size", "");
 }
 
 bool store_add_input(Store *store, const char *role, const char *name, const char *path, Error *err)
@@ -204,5 +234,5 @@ bool store_finish(Store *store, Error *err)
         error_set(err, ERR_OTHER, "rename it yourself: it holds all the results",
                   "cannot rename '%s' to '%s': %s", partial, store->finished_path, strerror(errno));
     free(partial);
-    return moved && open_finished(store, err);
+    return moved && store_open_file(sql, store->finished_path, SQLITE_OPEN_READONLY, err);
 }

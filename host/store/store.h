@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/outcome.h"
+#include "host/store/shard.h"
 #include "report/results.h"
 
 typedef struct Store Store;
@@ -26,6 +27,9 @@ typedef struct {
     uint64_t seed;
     uint64_t hang_steps, hang_reads;
     uint64_t chip_bits;
+    uint64_t verify;
+    Shard shard;
+    bool keeps_outcomes;        /* each flip's, for --flips */
     ARRAY(StoreOption) options; /* all the others */
 } StoreSettings;
 
@@ -37,6 +41,7 @@ typedef struct {
     uint64_t reads, writes;
     uint64_t sites[MODEL_COUNT]; /* all that exist, sampled or not */
     uint64_t output_exposure;    /* exact, sampled or not; counts toward MODEL_LOAD */
+    uint64_t layout;             /* a hash of how the sites fall into chunks */
 } StoreTrace;
 
 /* A site, within its model and instruction. */
@@ -69,12 +74,52 @@ typedef struct {
     uint32_t failing[MEMORY_MODELS];
 } StoreBlock;
 
-/* Starts a new campaign. An earlier one in the folder stays whole until store_finish. */
-Store *store_create(const char *folder, const StoreSettings *settings, Error *err);
-/* Opens a finished campaign for reading. */
+/* What the campaign found for one of the flips that are drawn to be verified. */
+typedef struct {
+    uint64_t number; /* among the drawn */
+    Outcome outcome;
+} StoreCheck;
+
+typedef ARRAY(StoreCheck) StoreChecks;
+
+typedef struct {
+    uint32_t number;
+    const StoreTally *tallies;
+    const StoreBlock *blocks;
+    const StoreCheck *checks;
+    const Outcome *outcomes; /* kept only if the settings say so */
+    size_t tally_count, block_count, check_count, outcome_count;
+} StoreChunk;
+
+/* What earlier runs did of a trace. */
+typedef struct {
+    int64_t id; /* 0 if they never began it */
+    bool finished;
+    ARRAY(uint32_t) chunks; /* these two are dropped as a whole campaign finishes it */
+    StoreChecks checks;
+} StoreProgress;
+
+typedef enum { STORE_NEW, STORE_UNFINISHED, STORE_FINISHED } StoreState;
+
+/* Starts a campaign in memory. Add its inputs, and then claim a folder. */
+Store *store_create(const StoreSettings *settings, Error *err);
+/* Moves it into the folder. If the same campaign is there, the store becomes that one, and `state`
+ * tells how far it is; a finished one is open for reading. Fails if another campaign is there.
+ * With `overwrite`, only the same unfinished campaign is taken up, and a finished one stays whole
+ * until store_finish. */
+bool store_claim(Store *store, const char *folder, bool overwrite, StoreState *state, Error *err);
+/* Opens a finished campaign, and no shard, for reading. */
 Store *store_open(const char *folder, Error *err);
-/* Accepts NULL. Removes a new campaign that has not reached store_finish. */
+/* Checks that the folders hold all shards of one campaign, each once, and adds them up into a
+ * finished store in `folder`, which is claimed as above. The caller closes the result. */
+Store *store_merge(const char *const *shards, size_t count, const char *folder, bool overwrite,
+                   const char *command, Error *err);
+/* Has store_close remove the unfinished campaign. */
+void store_discard(Store *store);
+/* Accepts NULL. An unfinished campaign stays, once it has begun a trace. */
 void store_close(Store *store);
+/* The bytes that its file takes, or would take. */
+uint64_t store_size(Store *store);
 
 /* Keeps the file's bytes and hash. role is "firmware", "case", "config", or "part" for a file
  * that a config includes or loads. */
@@ -83,13 +128,17 @@ bool store_add_input(Store *store, const char *role, const char *name, const cha
 
 /* Flavors and cases keep the order in which they first appear; the first flavor is the baseline. */
 bool store_begin_trace(Store *store, const StoreTrace *trace, int64_t *trace_id, Error *err);
+/* Fails if the trace was begun with other sites. The caller frees both lists either way. */
+bool store_find_trace(Store *store, const StoreTrace *trace, StoreProgress *progress, Error *err);
 /* One transaction. */
-bool store_add_chunk(Store *store, int64_t trace_id, uint32_t chunk, const StoreTally *tallies,
-                     size_t tally_count, const StoreBlock *blocks, size_t block_count, Error *err);
+bool store_add_chunk(Store *store, int64_t trace_id, const StoreChunk *chunk, Error *err);
+/* The kept outcomes of a chunk of `count` sites. */
+bool store_read_outcomes(Store *store, int64_t trace_id, uint32_t chunk, Outcome *outcomes,
+                         size_t count, Error *err);
 /* This many of the trace's flips were run again on Unicorn, and all agreed. */
 bool store_set_verified(Store *store, int64_t trace_id, uint64_t flips, Error *err);
 /* Sums the trace up for reports. Fails unless there is a flip for every site, or for every draw of
- * a sample, and the blocks hold exactly the failing flips. */
+ * a sample, and the blocks hold exactly the failing flips. A shard only marks it as done. */
 bool store_finish_trace(Store *store, int64_t trace_id, Error *err);
 /* Replaces any earlier campaign in the folder, and leaves the store open for reading. */
 bool store_finish(Store *store, Error *err);

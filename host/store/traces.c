@@ -15,37 +15,38 @@ bool store_begin_trace(Store *store, const StoreTrace *trace, int64_t *trace_id,
     }
     sql_script(sql, "BEGIN");
     const uint64_t id =
-        sql_run(sql, "INSERT INTO traces VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 0, 0) RETURNING id",
-                "ttiiiii", trace->flavor, trace->case_name, trace->image_bytes, trace->steps,
-                trace->reads, trace->writes, trace->output_exposure);
+        sql_run(sql, "INSERT INTO traces VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, 0, 0) RETURNING id",
+                "ttiiiiii", trace->flavor, trace->case_name, trace->image_bytes, trace->steps,
+                trace->reads, trace->writes, trace->output_exposure, trace->layout);
     for (uint64_t model = 0; model < MODEL_COUNT; model++) {
         sql_run(sql, "INSERT INTO sites SELECT ?1, ?2, ?3 FROM settings WHERE (models >> ?2) & 1",
                 "iii", id, model, trace->sites[model]);
     }
     sql_script(sql, "COMMIT");
     *trace_id = (int64_t)id;
+    store->is_worth_keeping = true;
     return sql_check(sql, err);
 }
 
-bool store_add_chunk(Store *store, int64_t trace_id, uint32_t chunk, const StoreTally *tallies,
-                     size_t tally_count, const StoreBlock *blocks, size_t block_count, Error *err)
+bool store_add_chunk(Store *store, int64_t trace_id, const StoreChunk *chunk, Error *err)
 {
     Sql *sql = &store->sql;
     const uint64_t id = (uint64_t)trace_id;
     sql_script(sql, "BEGIN");
-    sql_run(sql, "INSERT INTO chunks VALUES (?, ?, ?)", "iib", id, (uint64_t)chunk, blocks,
-            block_count * sizeof *blocks);
-    /* The lowest example wins, in whatever order the chunks come. */
-    sqlite3_stmt *add = sql_prepare(
-        sql, "INSERT INTO tallies VALUES (?, ?, coalesce(?, ?), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-             " ON CONFLICT DO UPDATE SET flips = flips + excluded.flips,"
-             " exposure = exposure + excluded.exposure,"
-             " exposure_squares = exposure_squares + excluded.exposure_squares,"
-             " visit = min(visit, ?12),"
-             " address = iif((?12, ?13) < (visit, address), ?13, address),"
-             " bit = iif((?12, ?13, ?14) < (visit, address, bit), ?14, bit)");
-    for (size_t i = 0; i < tally_count; i++) {
-        const StoreTally *tally = &tallies[i];
+    sql_run(sql, "INSERT INTO chunks VALUES (?, ?, ?)", "iib", id, (uint64_t)chunk->number,
+            chunk->blocks, chunk->block_count * sizeof *chunk->blocks);
+    sql_run(sql, "INSERT INTO outcomes SELECT ?, ?, ? FROM settings WHERE keeps_outcomes", "iib",
+            id, (uint64_t)chunk->number, chunk->outcomes,
+            chunk->outcome_count * sizeof *chunk->outcomes);
+    for (size_t i = 0; i < chunk->check_count; i++) {
+        const StoreCheck *check = &chunk->checks[i];
+        sql_run(sql, "INSERT INTO checks VALUES (?, ?, ?, ?)", "iiii", id, check->number,
+                (uint64_t)check->outcome.flags, (uint64_t)check->outcome.verdict);
+    }
+    sqlite3_stmt *add = sql_prepare(sql, "INSERT INTO tallies VALUES (?, ?, coalesce(?, ?), ?, ?, "
+                                         "?, ?, ?, ?, ?, ?, ?, ?)" ADD_TO_TALLY);
+    for (size_t i = 0; i < chunk->tally_count; i++) {
+        const StoreTally *tally = &chunk->tallies[i];
         const bool fails = tally->outcome.flags & FLAG_WRITE;
         const StoreSite site = fails ? tally->example : (StoreSite){0};
         sql_bind(sql, add, "iitiiiiiiidiii", id, tally->pc, tally->register_name, tally->variable,
@@ -214,13 +215,16 @@ bool store_finish_trace(Store *store, int64_t trace_id, Error *err)
     Sql *sql = &store->sql;
     const uint64_t id = (uint64_t)trace_id;
     sql_script(sql, "BEGIN");
-    Executions executions = sum_chunks(sql, id);
-    write_histogram(sql, id, &executions);
-    ARRAY_FREE(&executions);
-    sum_counts(sql, id);
-    sum_places(sql, id);
-    check_totals(sql, id);
-    sql_run(sql, "DELETE FROM chunks WHERE trace = ?", "i", id);
+    if (!store_shard(sql).count) {
+        Executions executions = sum_chunks(sql, id);
+        write_histogram(sql, id, &executions);
+        ARRAY_FREE(&executions);
+        sum_counts(sql, id);
+        sum_places(sql, id);
+        check_totals(sql, id);
+        sql_run(sql, "DELETE FROM chunks WHERE trace = ?", "i", id);
+        sql_run(sql, "DELETE FROM checks WHERE trace = ?", "i", id);
+    }
     sql_run(sql, "UPDATE traces SET finished = 1 WHERE id = ?", "i", id);
     sql_script(sql, "COMMIT");
     return sql_check(sql, err);

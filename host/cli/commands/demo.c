@@ -4,8 +4,28 @@
 #include "host/campaign/campaign.h"
 #include "host/cli/closing.h"
 #include "host/cli/options.h"
+#include "host/store/store.h"
 
-static const Option table[] = {OPTION_FOLDER, OPTION_THREADS, {0}};
+static const Option table[] = {
+    OPTION_FOLDER,
+    OPTION_THREADS,
+    {"--overwrite", NULL, value_flag, CAMPAIGN_FIELD(overwrite),
+     "replace a campaign that is no demo"},
+    {0},
+};
+
+static bool holds_demo(const char *folder)
+{
+    static const char demo[] = "flipmeter demo";
+    Error ignored;
+    StoreSettings stored = {0};
+    Store *store = store_open(folder, &ignored);
+    const bool is_demo = store && store_read_settings(store, &stored, &ignored) &&
+                         strncmp(stored.command, demo, strlen(demo)) == 0;
+    ARRAY_FREE(&stored.options);
+    store_close(store);
+    return is_demo;
+}
 
 static const char *const files[] = {"plain.elf",     "canary-strong.elf", "canary-all.elf",
                                     "cfi-icall.elf", "san-func.elf",      "short.csv"};
@@ -23,6 +43,7 @@ static bool run_on(const Options *options, const char **paths, Error *err)
     CampaignSettings settings = options->campaign;
     settings.firmware = (Texts){.items = paths, .count = FILES - 1};
     settings.cases = (Texts){.items = paths + FILES - 1, .count = 1};
+    settings.overwrite = settings.overwrite || !settings.folder || holds_demo(settings.folder);
     settings.folder = settings.folder ? settings.folder : "flipmeter-demo";
     return campaign_run(&settings, err) && closing_point_to_results(settings.folder);
 }

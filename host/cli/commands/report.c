@@ -1,5 +1,4 @@
 #include "host/campaign/recall.h"
-#include "host/campaign/record.h"
 #include "host/cli/closing.h"
 #include "host/cli/report_options.h"
 
@@ -11,10 +10,7 @@ static bool run(const Options *options, Error *err)
     settings.folder = options->operands.items[0];
     settings.report.figures = true;
     Store *store = store_open(settings.folder, err);
-    Recalled recalled = {0};
-    const bool reported = store && recall_load(&recalled, store, NULL, err) &&
-                          record_report(store, &recalled.plan, &settings, err);
-    recall_free(&recalled);
+    const bool reported = store && recall_report(store, &settings, err);
     store_close(store);
     return reported && closing_point_to_figures(settings.folder);
 }

@@ -44,6 +44,12 @@ static const Option table[] = {
     {"--max-steps", "N", value_limit, CAMPAIGN_FIELD(limits.max_steps),
      "give up on a longer reference run (default: 20000000)"},
     OPTION_THREADS,
+    {"--shard", "I/N", value_shard, CAMPAIGN_FIELD(shard),
+     "run only part I of N, from 1, for flipmeter merge"},
+    {"--dry-run", NULL, value_flag, CAMPAIGN_FIELD(dry_run),
+     "count the sites, estimate time and disk, and write nothing"},
+    {"--overwrite", NULL, value_flag, CAMPAIGN_FIELD(overwrite),
+     "replace a finished or a different campaign in the folder"},
     OPTIONS_REPORT_OF_RUN,
     {0},
 };
@@ -53,15 +59,25 @@ static bool run(const Options *options, Error *err)
 {
     CampaignSettings settings = options->campaign;
     settings.firmware = options->operands;
-    return campaign_run(&settings, err) && closing_point_to_results(settings.folder);
+    if (!campaign_run(&settings, err)) {
+        return false;
+    }
+    if (settings.shard.count && !settings.dry_run) {
+        fprintf(stderr,
+                "Shard %u/%u is in %s; `flipmeter merge` makes the report from all shards.\n",
+                settings.shard.number, settings.shard.count, settings.folder);
+    }
+    return settings.shard.count || settings.dry_run || closing_point_to_results(settings.folder);
 }
 
 const Command command_run = {
     .name = "run",
     .usage = "FIRMWARE... -o DIR [options]",
     .summary = "Flip every bit that each build fetches or loads; the first is the baseline.",
+    .example = "plain.elf canary.elf --case cases -o results",
     .notes = FIRMWARE_NOTES
-    "\nZONE is a function, a variable, SYM:BYTES, or LOW-HIGH without HIGH itself.",
+    "\nZONE is a function, a variable, SYM:BYTES, or LOW-HIGH without HIGH itself."
+    "\nAfter an interruption, the same command continues the campaign.",
     .fewest_operands = 1,
     .most_operands = SIZE_MAX,
     .operand = "a firmware image",

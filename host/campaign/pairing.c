@@ -1,0 +1,56 @@
+#include "host/campaign/pairing.h"
+
+#include "base/random.h"
+#include "host/campaign/record.h"
+
+size_t pairing_count(const Plan *plan)
+{
+    return plan->flavors.count * plan->sources.cases.count;
+}
+
+bool pairing_prepare(Pairing *pairing, const Plan *plan, size_t index,
+                     const CampaignSettings *settings, Error *err)
+{
+    const Flavor *flavor = &plan->flavors.items[index / plan->sources.cases.count];
+    const size_t case_index = index % plan->sources.cases.count;
+    *pairing = (Pairing){.index = index};
+    if (!reference_record(&pairing->reference, &flavor->firmware, &flavor->cases.items[case_index],
+                          settings->limits, err)) {
+        return false;
+    }
+    sites_find_in(&pairing->sites, &pairing->reference, &flavor->scope);
+    if (settings->sample) {
+        /* Like cases would draw alike, and intervals over them take each as independent. */
+        sites_sample(&pairing->sites, settings->sample, settings->seed + (case_index << 32));
+    }
+    pairing->job = (Job){.reference = &pairing->reference,
+                         .sites = &pairing->sites,
+                         .transient = settings->transient,
+                         .engine = settings->engine,
+                         .threads = settings->threads};
+    pairing->chunks = workers_split(&pairing->job);
+    pairing->row = record_describe(&pairing->job, &pairing->chunks, flavor->name,
+                                   plan->sources.cases.items[case_index].name);
+    return true;
+}
+
+void pairing_free(Pairing *pairing)
+{
+    chunks_free(&pairing->chunks);
+    sites_free(&pairing->sites);
+    reference_free(&pairing->reference);
+}
+
+/* Dealt in turn, and each trace begins elsewhere, or the first shard would get every largest chunk.
+ */
+bool pairing_shard_has(const Pairing *pairing, Shard shard, uint32_t chunk)
+{
+    return !shard.count ||
+           (random_mix(pairing->index) % shard.count + chunk) % shard.count == shard.number - 1;
+}
+
+bool pairing_blame(const Plan *plan, size_t index, Error *err)
+{
+    const size_t cases = plan->sources.cases.count;
+    return plan_blame(plan, &plan->flavors.items[index / cases], index % cases, err);
+}

@@ -1,0 +1,25 @@
+/* host/campaign/pairing.h: one flavor on one case, with its sites found and split.
+ * Immutable once prepared, and must not be moved. */
+#pragma once
+#include "host/campaign/plan.h"
+#include "host/campaign/workers.h"
+#include "host/store/store.h"
+
+typedef struct {
+    size_t index; /* flavor by flavor, and within a flavor case by case */
+    Reference reference;
+    Sites sites;
+    Job job;
+    Chunks chunks;
+    StoreTrace row;
+} Pairing;
+
+size_t pairing_count(const Plan *plan);
+/* The caller frees the trace either way. */
+bool pairing_prepare(Pairing *pairing, const Plan *plan, size_t index,
+                     const CampaignSettings *settings, Error *err);
+void pairing_free(Pairing *pairing);
+
+bool pairing_shard_has(const Pairing *pairing, Shard shard, uint32_t chunk);
+/* As plan_blame. */
+bool pairing_blame(const Plan *plan, size_t index, Error *err);

@@ -1,0 +1,136 @@
+/* Giving a campaign its folder: a new file, or the one that an earlier run of it left. */
+#include "host/store/internal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+/* A commit reaches the log without an fsync, which survives the death of the process. */
+static const char writing_mode[] = "PRAGMA journal_mode = WAL;"
+                                   "PRAGMA synchronous = NORMAL;"
+                                   "PRAGMA secure_delete = OFF;"
+                                   "PRAGMA foreign_keys = ON;";
+
+static bool lock_folder(Store *store, const char *folder, Error *err)
+{
+    store->folder_lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (store->folder_lock >= 0 && flock(store->folder_lock, LOCK_EX | LOCK_NB) != 0 &&
+        errno == EWOULDBLOCK) {
+        return error_set(err, ERR_INPUT, "wait for it, or give -o another folder",
+                         "another campaign is writing to '%s'", folder);
+    }
+    return true;
+}
+
+static bool check_continues(Sql *there, Sql *here, Error *err)
+{
+    static const char keeps[] = "SELECT keeps_outcomes FROM settings";
+    const Shard theirs = store_shard(there), ours = store_shard(here);
+    const bool lacks_outcomes = sql_run(here, keeps, "") && !sql_run(there, keeps, "");
+    if (!store_check_same(there, here, "", err)) {
+        return false;
+    }
+    if (theirs.number != ours.number) {
+        return error_set(err, ERR_INPUT, "", "--shard is %u/%u there, and %u/%u here",
+                         theirs.number, theirs.count, ours.number, ours.count);
+    }
+    return !lacks_outcomes ||
+           error_set(err, ERR_INPUT, "",
+                     "--flips is not given there, so no flip's own outcome was kept");
+}
+
+/* Makes the store that of the file, if it holds the same campaign. Fails with ERR_INPUT if it holds
+ * anything else. */
+static bool take_up(Store *store, const char *folder, const char *path, int flags, Error *err)
+{
+    Sql there;
+    if (store_open_file(&there, path, flags, err) && check_continues(&there, &store->sql, err)) {
+        sql_close(&store->sql);
+        store->sql = there;
+        return true;
+    }
+    sql_close(&there);
+    if (err->code == ERR_INPUT) {
+        const Error difference = *err;
+        error_set(err, ERR_INPUT,
+                  "use the same inputs and options, give -o another folder, or add --overwrite to "
+                  "replace it",
+                  "'%s' holds another campaign, %s: %s", folder,
+                  flags == SQLITE_OPEN_READONLY ? "finished" : "unfinished", difference.what);
+    }
+    return false;
+}
+
+/* By way of another name, so that an unfinished file always has its settings and all its inputs. */
+static bool start_file(Store *store, const char *partial, Error *err)
+{
+    char *draft = sql_file_name(partial, ".new");
+    store_remove_file(draft);
+    sql_run(&store->sql, "VACUUM INTO ?", "t", draft);
+    bool started = sql_check(&store->sql, err) || error_prefix(err, "%s", partial);
+    if (started) {
+        store_remove_file(partial);
+        started = rename(draft, partial) == 0 ||
+                  error_set(err, ERR_OTHER, "check the folder's permissions",
+                            "cannot make '%s': %s", partial, strerror(errno));
+    }
+    store_remove_file(draft);
+    free(draft);
+    sql_close(&store->sql);
+    return started && store_open_file(&store->sql, partial, SQLITE_OPEN_READWRITE, err);
+}
+
+/* The record is that of the run that finishes the campaign. */
+static bool continue_file(Store *store, const char *folder, const char *partial, Error *err)
+{
+    sqlite3_stmt *row = sql_prepare(&store->sql, "SELECT command, chip_bits FROM settings");
+    sql_next(&store->sql, row);
+    char *command = text_format("%s", sql_text(row, 0));
+    const uint64_t chip_bits = sql_integer(row, 1);
+    sqlite3_finalize(row);
+    const bool taken = take_up(store, folder, partial, SQLITE_OPEN_READWRITE, err);
+    if (taken) {
+        sql_run(&store->sql, "UPDATE settings SET command = ?, chip_bits = ?", "ti", command,
+                chip_bits);
+    }
+    free(command);
+    return taken;
+}
+
+static bool choose_file(Store *store, const char *folder, const char *partial, bool overwrite,
+                        StoreState *state, Error *err)
+{
+    const bool has_partial = access(partial, F_OK) == 0;
+    if (has_partial && continue_file(store, folder, partial, err)) {
+        *state = STORE_UNFINISHED;
+        return true;
+    }
+    if (has_partial && err->code != ERR_INPUT) {
+        return false;
+    }
+    if (!overwrite && access(store->finished_path, F_OK) == 0) {
+        *state = STORE_FINISHED;
+        return take_up(store, folder, store->finished_path, SQLITE_OPEN_READONLY, err);
+    }
+    *state = STORE_NEW;
+    return (overwrite || !has_partial) && start_file(store, partial, err);
+}
+
+bool store_claim(Store *store, const char *folder, bool overwrite, StoreState *state, Error *err)
+{
+    store->finished_path = text_format("%s/campaign.sqlite", folder);
+    char *partial = text_format("%s.partial", store->finished_path);
+    const bool claimed = file_make_folder(folder, err) && lock_folder(store, folder, err) &&
+                         choose_file(store, folder, partial, overwrite, state, err);
+    if (!claimed || *state == STORE_FINISHED) {
+        free(partial);
+        return claimed;
+    }
+    store->unfinished_path = partial;
+    store->is_worth_keeping = *state == STORE_UNFINISHED;
+    sql_script(&store->sql, writing_mode);
+    return sql_check(&store->sql, err);
+}

@@ -1,0 +1,161 @@
+/* Adding shards up into one campaign. */
+#include "host/store/internal.h"
+
+#include <stdio.h>
+
+typedef struct {
+    const char *const *folders;
+    size_t count;
+    Store *store;                  /* holds the first shard's settings and inputs */
+    ARRAY(const char *) by_number; /* from 0; NULL for a shard that is not given */
+} Merge;
+
+static const char same_command[] =
+    "give only shards that come from one command, with the same files and the same flipmeter";
+
+static void attach(Sql *sql, const char *folder)
+{
+    char *path = sql_file_name(folder, "/campaign.sqlite");
+    sql_run(sql, "ATTACH ? AS shard", "t", path);
+    free(path);
+}
+
+static bool note_shard(Merge *merge, Sql *first, Sql *sql, const char *folder, Error *err)
+{
+    const Shard shard = store_shard(sql);
+    if (!sql_check(sql, err)) {
+        return false;
+    }
+    if (shard.number < 1 || shard.number > shard.count || shard.count > SHARD_MOST) {
+        return error_set(err, ERR_INPUT, "give only the folders of `flipmeter run --shard I/N`",
+                         "'%s' holds a whole campaign, and no shard", folder);
+    }
+    if (!store_check_same(first, sql, same_command, err)) {
+        return error_prefix(err, "'%s' is of another campaign than '%s'", folder,
+                            merge->folders[0]);
+    }
+    while (merge->by_number.count < shard.count) {
+        ARRAY_PUSH(&merge->by_number, NULL);
+    }
+    const char *twin = merge->by_number.items[shard.number - 1];
+    merge->by_number.items[shard.number - 1] = folder;
+    return !twin || error_set(err, ERR_INPUT, "give each shard once",
+                              "shard %u/%u is given twice, as '%s' and '%s'", shard.number,
+                              shard.count, twin, folder);
+}
+
+static bool check_none_missing(const Merge *merge, Error *err)
+{
+    char list[600] = "";
+    size_t missing = 0, length = 0;
+    for (size_t i = 0; i < merge->by_number.count; i++) {
+        if (!merge->by_number.items[i] && ++missing <= 50) {
+            length += (size_t)snprintf(list + length, sizeof list - length, "%s%zu",
+                                       length ? "," : "", i + 1);
+        }
+    }
+    return !missing ||
+           error_set(err, ERR_INPUT, "give their folders too, or run them with --shard I/N",
+                     "%zu of %zu shards %s missing: %s%s", missing, merge->by_number.count,
+                     missing == 1 ? "is" : "are", list, missing > 50 ? " and more" : "");
+}
+
+/* One at a time: there may be more shards than a process may open files. */
+static bool check_shards(Merge *merge, Sql *first, Error *err)
+{
+    bool good = true;
+    for (size_t i = 0; good && i < merge->count; i++) {
+        Sql sql = {0};
+        good = store_open_finished(&sql, merge->folders[i], err) &&
+               note_shard(merge, first, &sql, merge->folders[i], err);
+        sql_close(&sql);
+    }
+    return good && check_none_missing(merge, err);
+}
+
+/* A campaign with the first shard's settings and inputs, and no results. */
+static bool draft(Merge *merge, const char *command, Error *err)
+{
+    merge->store = store_create(&(StoreSettings){.chip_bits = 1}, err);
+    if (!merge->store) {
+        return false;
+    }
+    Sql *sql = &merge->store->sql;
+    attach(sql, merge->by_number.items[0]);
+    sql_script(sql, "DELETE FROM main.settings;"
+                    "INSERT INTO main.settings SELECT * FROM shard.settings;"
+                    "INSERT INTO main.options SELECT * FROM shard.options;"
+                    "INSERT INTO main.inputs SELECT * FROM shard.inputs;"
+                    "DETACH shard");
+    sql_run(sql, "UPDATE settings SET shard = 0, shards = 0, command = command || '; ...; ' || ?",
+            "t", command);
+    return sql_check(sql, err);
+}
+
+/* The shards supersede whatever an unfinished run or merge of this campaign has left. */
+static bool take_traces(Sql *sql, const char *folder, Error *err)
+{
+    attach(sql, folder);
+    sql_script(sql,
+               "BEGIN; DELETE FROM main.places; DELETE FROM main.blocks; DELETE FROM main.counts;"
+               "DELETE FROM main.tallies; DELETE FROM main.outcomes; DELETE FROM main.checks;"
+               "DELETE FROM main.chunks; DELETE FROM main.sites; DELETE FROM main.traces;"
+               "INSERT INTO main.traces SELECT * FROM shard.traces;"
+               "UPDATE main.traces SET verified = 0, finished = 0;"
+               "INSERT INTO main.sites SELECT * FROM shard.sites;"
+               "COMMIT; DETACH shard");
+    return sql_check(sql, err);
+}
+
+static bool add_shard(Sql *sql, const char *folder, Error *err)
+{
+    attach(sql, folder);
+    if (sql_run(sql,
+                "SELECT count(*) FROM (SELECT id, flavor, case_name, steps, layout FROM main.traces"
+                " EXCEPT SELECT id, flavor, case_name, steps, layout FROM shard.traces)",
+                "")) {
+        return error_set(err, ERR_INPUT, same_command, "'%s' has other sites than shard 1", folder);
+    }
+    sql_script(sql,
+               "BEGIN; INSERT INTO main.chunks SELECT * FROM shard.chunks;"
+               "INSERT INTO main.checks SELECT * FROM shard.checks;"
+               "INSERT INTO main.outcomes SELECT * FROM shard.outcomes;"
+               "INSERT INTO main.tallies SELECT * FROM shard.tallies WHERE true" ADD_TO_TALLY ";"
+               "UPDATE main.traces AS whole SET verified = verified +"
+               " (SELECT verified FROM shard.traces AS part WHERE part.id = whole.id);"
+               "UPDATE main.settings SET keeps_outcomes = keeps_outcomes AND"
+               " (SELECT keeps_outcomes FROM shard.settings);"
+               "COMMIT; DETACH shard");
+    return sql_check(sql, err) || error_prefix(err, "adding '%s'", folder);
+}
+
+static bool add_up(Merge *merge, Error *err)
+{
+    Sql *sql = &merge->store->sql;
+    store_discard(merge->store); /* if it fails: the shards have it all */
+    bool good = take_traces(sql, merge->by_number.items[0], err);
+    ARRAY_EACH (folder, &merge->by_number) {
+        good = good && add_shard(sql, *folder, err);
+    }
+    const uint64_t traces = sql_run(sql, "SELECT count(*) FROM traces", "");
+    for (uint64_t id = 1; good && id <= traces; id++) {
+        good = store_finish_trace(merge->store, (int64_t)id, err);
+    }
+    return good && store_finish(merge->store, err);
+}
+
+Store *store_merge(const char *const *shards, size_t count, const char *folder, bool overwrite,
+                   const char *command, Error *err)
+{
+    Merge merge = {.folders = shards, .count = count};
+    Sql first = {0};
+    StoreState state = STORE_NEW;
+    const bool checked =
+        store_open_finished(&first, shards[0], err) && check_shards(&merge, &first, err);
+    sql_close(&first);
+    const bool merged = checked && draft(&merge, command, err) &&
+                        store_claim(merge.store, folder, overwrite, &state, err) &&
+                        (state == STORE_FINISHED || add_up(&merge, err));
+    ARRAY_FREE(&merge.by_number);
+    return store_keep_if(merged, merge.store);
+}
