@@ -93,7 +93,8 @@ static void twenty_kills_change_nothing(void **state)
     int64_t kept = 0;
     for (int kills = 0, midway = 0; kills < 20 || midway < 5; kills++) {
         assert_in_range(kills, 0, 200);
-        const double share = (double)random_below(&random, 1000) / 1000;
+        /* On a machine that has grown busier, early kills all come before the first chunk. */
+        const double share = (double)random_below(&random, 50 * MAX_OF(kills, 20)) / 1000;
         const bool killed =
             run_until(share * unbroken_seconds / 2, kills % 4 ? SIGKILL : SIGINT, 1 + kills % 3);
         if (!killed || access(scratch_path("killed/campaign.sqlite"), F_OK) == 0) {

@@ -49,8 +49,10 @@ static bool take_batch(void *context, const Batch *batch, Error *err)
         sample->seconds += seconds;
         sample->longest = fmax(sample->longest, seconds);
         sample->chunks++;
-        const double patience = sample->chunks < sample->share * WANTED_CHUNKS ? OVERTIME : 1;
-        goes_on = omp_get_wtime() - sample->began < patience * sample->share * SAMPLE_SECONDS;
+        const double patience =
+            sample->chunks < sample->share * (double)WANTED_CHUNKS ? OVERTIME : 1;
+        goes_on =
+            omp_get_wtime() - sample->began < patience * sample->share * (double)SAMPLE_SECONDS;
     }
     tally_free(&tally);
     return stored && (goes_on || error_set(err, ERR_NONE, "", "time is up"));
@@ -92,7 +94,8 @@ static bool time_verification(Cost *cost, const Pairing *pairing, const Campaign
     job.engine = ENGINE_UNICORN;
     const double began = omp_get_wtime();
     const bool ran = workers_run(&job, ignore_batch, NULL, err);
-    cost->shared_seconds += (omp_get_wtime() - began) * fmax((double)checks / MOST_CHECKS, 1);
+    cost->shared_seconds +=
+        (omp_get_wtime() - began) * fmax((double)checks / (double)MOST_CHECKS, 1);
     verify_free(&verifier);
     return ran;
 }
@@ -161,7 +164,7 @@ static void print(const Cost *cost, double head_bytes, const Plan *plan,
            each);
     if (settings->flips) {
         printf("--flips: about %.1f MB%s\n",
-               share * (cost->flips * ROW_BYTES + cost->name_bytes) / 1e6, each);
+               share * (cost->flips * (double)ROW_BYTES + cost->name_bytes) / 1e6, each);
     }
     printf("Time and disk are estimated from %s flips. Nothing was written.\n",
            units_whole((uint64_t)cost->flips_run).text);

@@ -6,6 +6,7 @@
 typedef struct {
     const char *const *folders;
     size_t count;
+    const char *shard_one;
     Store *store;                  /* holds the first shard's settings and inputs */
     ARRAY(const char *) by_number; /* from 0; NULL for a shard that is not given */
 } Merge;
@@ -39,6 +40,7 @@ static bool note_shard(Merge *merge, Sql *first, Sql *sql, const char *folder, E
     }
     const char *twin = merge->by_number.items[shard.number - 1];
     merge->by_number.items[shard.number - 1] = folder;
+    merge->shard_one = merge->by_number.items[0];
     return !twin || error_set(err, ERR_INPUT, "give each shard once",
                               "shard %u/%u is given twice, as '%s' and '%s'", shard.number,
                               shard.count, twin, folder);
@@ -81,7 +83,7 @@ static bool draft(Merge *merge, const char *command, Error *err)
         return false;
     }
     Sql *sql = &merge->store->sql;
-    attach(sql, merge->by_number.items[0]);
+    attach(sql, merge->shard_one);
     sql_script(sql, "DELETE FROM main.settings;"
                     "INSERT INTO main.settings SELECT * FROM shard.settings;"
                     "INSERT INTO main.options SELECT * FROM shard.options;"
@@ -133,7 +135,7 @@ static bool add_up(Merge *merge, Error *err)
 {
     Sql *sql = &merge->store->sql;
     store_discard(merge->store); /* if it fails: the shards have it all */
-    bool good = take_traces(sql, merge->by_number.items[0], err);
+    bool good = take_traces(sql, merge->shard_one, err);
     ARRAY_EACH (folder, &merge->by_number) {
         good = good && add_shard(sql, *folder, err);
     }
