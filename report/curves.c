@@ -62,9 +62,10 @@ static void draw(Canvas *canvas, const void *context)
     const Curves *curves = context;
     ARRAY(LegendEntry) legend = {0};
     ARRAY_EACH (curve, &curves->curves) {
- if (curve->look == legend.count) {
- ARRAY_PUSH(&legend, (LegendEntry){curve->label, palette_look(curve->look), curves->kinds});
-}
+        if (curve->look == legend.count) {
+            ARRAY_PUSH(&legend,
+                       (LegendEntry){curve->label, palette_look(curve->look), curves->kinds});
+        }
     }
     plot_legend(canvas, legend.items, legend.count);
     ARRAY_FREE(&legend);

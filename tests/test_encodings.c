@@ -125,10 +125,12 @@ static void add_neighbours(Encodings *encodings, const uint8_t *bytes, uint64_t 
 static void add_image(Encodings by_cpu[], const char *path)
 {
     Error err;
-    Image *image = image_load(path, NULL, &err);
+    Image *image = image_load_any(path, NULL, &err);
     assert_non_null(image);
     ARRAY_EACH (segment, &image->segments) {
-        add_neighbours(&by_cpu[image->cpu], segment->bytes, segment->size);
+        if (image->target == TARGET_CORTEX_M) {
+            add_neighbours(&by_cpu[image->cpu], segment->bytes, segment->size);
+        }
     }
     image_free(image);
 }

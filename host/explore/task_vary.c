@@ -16,19 +16,27 @@ static uint64_t any_steps(Worker *w)
     return 512 * (uint64_t)mutate_any_length(&w->random, 5);
 }
 
+enum { LONGEST_EPISODE = 64 };
+
+/* The idle at or shortly before this place. */
+static size_t episode_start(const Tape *tape, size_t at)
+{
+    const size_t earliest = at - MIN_OF(at, LONGEST_EPISODE);
+    while (at > earliest && (at >= tape->count || tape->items[at].kind != ROW_IRQ)) {
+        at--;
+    }
+    return at;
+}
+
 /* The input that led up to some rare feature, from an idle on if there is one near. */
 static Clip any_donor(Worker *w)
 {
-    enum { LONGEST_EPISODE = 64 };
     const Corpus *corpus = &w->known->corpus;
     const Feature *feature = &corpus->features.items[corpus_pick(corpus, &w->random)];
     const Tape *tape = &feature->holder->tape;
     const size_t back = mutate_any_length(&w->random, 8), draws = feature->arrival.draws;
     size_t first = draws - MIN_OF(back, draws);
-    for (size_t more = 0; more < LONGEST_EPISODE && first && tape->items[first].kind != ROW_IRQ;
-         more++) {
-        first--;
-    }
+    first = episode_start(tape, first);
     return tape_clip(tape, first, draws + mutate_any_length(&w->random, 5));
 }
 
@@ -116,7 +124,6 @@ static void fill_with(Tape *tape, Clip period, uint64_t turns)
 static void propose_period(Worker *w, Tape *period, const Tape *before, size_t first,
                            const Tape *best)
 {
-    enum { LONGEST_EPISODE = 64 };
     if (best->count && random_below(&w->random, 2)) {
         tape_set(period, tape_whole(best));
         mutate_tape(period, 0, (Clip){0}, &w->known->models, &w->random);
@@ -124,10 +131,7 @@ static void propose_period(Worker *w, Tape *period, const Tape *before, size_t f
     }
     size_t last = first - MIN_OF(first, mutate_any_length(&w->random, 6) - 1);
     size_t from = last - MIN_OF(last, mutate_any_length(&w->random, 9));
-    for (size_t more = 0; more < LONGEST_EPISODE && from && before->items[from].kind != ROW_IRQ;
-         more++) {
-        from--;
-    }
+    from = episode_start(before, from);
     for (size_t more = 0;
          more < LONGEST_EPISODE && last < before->count && before->items[last].kind != ROW_IRQ;
          more++) {

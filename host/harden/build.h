@@ -30,7 +30,8 @@ bool build_predict(Build *build, Error *err);
 bool build_measure(Build *build, Error *err);
 
 /* Writes FOLDER/NAME.elf, and if asked NAME.ll and NAME.o. */
-bool build_write(const Build *build, const char *folder, const char *name, bool with_parts, Error *err);
+bool build_write(const Build *build, const char *folder, const char *name, bool with_parts,
+                 Error *err);
 
 /* The plain build, where nothing was selected. */
 static inline const Build *build_effective(const Build *build)

@@ -36,7 +36,8 @@ static bool measure(const Study *study, Build *build, Error *err)
 }
 
 /* A search goes on without a build that cannot be made, such as one too large for the chip. */
-static bool try_recipe(Series *series, const Study *study, const Order *order, Recipe recipe, Error *err)
+static bool try_recipe(Series *series, const Study *study, const Order *order, Recipe recipe,
+                       Error *err)
 {
     Build *build = &series->builds[series->count];
     const bool built = build_hardened(build, series->builds, recipe, err);
@@ -64,7 +65,8 @@ static Build *choose(const Series *series, const Order *order)
 {
     Build *best = series->builds + !order->is_search;
     for (Build *build = best + 1; build < series->builds + series->count; build++) {
-        best = !(overhead_of(build) > order->budget) && is_better(build, best, order) ? build : best;
+        best =
+            !(overhead_of(build) > order->budget) && is_better(build, best, order) ? build : best;
     }
     return best;
 }
@@ -79,7 +81,8 @@ static void warn_if_plain(const Build *chosen, const Order *order)
         error_warn("%s: no setting%s removes exploitable flips, so the hardened files are plain",
                    plain->target, isnan(order->budget) ? "" : " within the budget");
     } else {
-        error_warn("%s: %s selects nothing to duplicate, so the hardened files are plain; the highest score is %.3g. "
+        error_warn("%s: %s selects nothing to duplicate, so the hardened files are plain; the "
+                   "highest score is %.3g. "
                    "--level 1 takes all that is vulnerable, and --budget finds a setting",
                    plain->target, chosen->setting, scores_summarise(plain).highest);
     }
@@ -90,7 +93,8 @@ static bool write_builds(const Study *study, const Build *chosen, Error *err)
     const char *base = study->settings->folder;
     char *folder = study->targets.count > 1 ? text_format("%s/%s", base, scores_of(chosen)->target)
                                             : text_format("%s", base);
-    const bool written = file_make_folder(folder, err) && build_write(chosen->plain, folder, "plain", false, err) &&
+    const bool written = file_make_folder(folder, err) &&
+                         build_write(chosen->plain, folder, "plain", false, err) &&
                          build_write(chosen, folder, "hardened", true, err);
     free(folder);
     return written;
@@ -99,8 +103,14 @@ static bool write_builds(const Study *study, const Build *chosen, Error *err)
 static const char *family_of(const Build *build)
 {
     static const char *const families[] = {
-        "each", "each, attacked", "chain", "chain, attacked",
-        "measured, each", "measured, each, attacked", "measured, chain", "measured, chain, attacked",
+        "each",
+        "each, attacked",
+        "chain",
+        "chain, attacked",
+        "measured, each",
+        "measured, each, attacked",
+        "measured, chain",
+        "measured, chain, attacked",
     };
     const Recipe recipe = build->recipe;
     const size_t family = 4 * recipe.rank + 2 * recipe.check + recipe.only_attacked;
@@ -116,7 +126,8 @@ static void gather_results(Series *series, const Build *chosen)
     series->results.written = (size_t)(chosen - series->builds);
     for (const Build *build = series->builds; build < series->builds + series->count; build++) {
         HardenedBuild row = {.setting = build->setting,
-                             .family = family_of(build), .selected = build->selected,
+                             .family = family_of(build),
+                             .selected = build->selected,
                              .protected_share = (double)build->vulnerable_selected / vulnerable,
                              .scores = scores_of(build),
                              .is_predicted = build->assessment.vulnerable,
@@ -142,7 +153,8 @@ static bool run_series(Series *series, const Subject *subject, const Order *orde
     const Study *study = subject->study;
     series->builds = alloc_zeroed(order->recipes.count + 1, sizeof(Build));
     series->count = 1;
-    bool done = build_plain(series->builds, subject, err) && file_make_folder(study->settings->folder, err) &&
+    bool done = build_plain(series->builds, subject, err) &&
+                file_make_folder(study->settings->folder, err) &&
                 measure(study, series->builds, err);
     for (size_t i = 0; done && i < order->recipes.count; i++) {
         done = try_recipe(series, study, order, order->recipes.items[i], err);
@@ -159,10 +171,12 @@ static bool run_series(Series *series, const Subject *subject, const Order *orde
     return done;
 }
 
-static bool harden_target(Series *series, const Study *study, const Target *target, const Order *order, Error *err)
+static bool harden_target(Series *series, const Study *study, const Target *target,
+                          const Order *order, Error *err)
 {
     Subject subject;
-    const bool done = subject_load(&subject, study, target, err) && run_series(series, &subject, order, err);
+    const bool done =
+        subject_load(&subject, study, target, err) && run_series(series, &subject, order, err);
     subject_free(&subject);
     return done || (study->targets.count > 1 && error_prefix(err, "for %s", target->name));
 }
@@ -187,7 +201,8 @@ static bool write_results(const Study *study, const Series *all, Error *err)
         ARRAY_EACH (hardening, &set) {
             const HardenedBuild *build = &hardening->builds.items[hardening->written];
             printf("%s/%s%shardened.o, .ll and .elf: %s\n", settings->folder,
-                   set.count > 1 ? build->scores->target : "", set.count > 1 ? "/" : "", build->setting);
+                   set.count > 1 ? build->scores->target : "", set.count > 1 ? "/" : "",
+                   build->setting);
         }
         printf("See %s/hardening.csv and %s/report.pdf.\n", settings->folder, settings->folder);
     }
@@ -200,9 +215,10 @@ static bool check_sources_are_safe(const ScoreSettings *settings, Error *err)
     struct stat result, source;
     bool is_safe = true;
     ARRAY_EACH (name, &settings->sources) {
-        if (stat(path, &result) == 0 && stat(*name, &source) == 0 && result.st_dev == source.st_dev &&
-            result.st_ino == source.st_ino) {
-            is_safe = error_set(err, ERR_INPUT, "give -o another folder", "the results would replace '%s'", *name);
+        if (stat(path, &result) == 0 && stat(*name, &source) == 0 &&
+            result.st_dev == source.st_dev && result.st_ino == source.st_ino) {
+            is_safe = error_set(err, ERR_INPUT, "give -o another folder",
+                                "the results would replace '%s'", *name);
         }
     }
     free(path);
@@ -214,7 +230,8 @@ bool harden_run(const HardenSettings *settings, Error *err)
     Order order;
     Study study = {0};
     Series all[TARGET_COUNT] = {0};
-    bool done = order_read(&order, settings, err) && check_sources_are_safe(&settings->score, err) &&
+    bool done = order_read(&order, settings, err) &&
+                check_sources_are_safe(&settings->score, err) &&
                 study_open(&study, &settings->score, err);
     for (size_t i = 0; done && i < study.targets.count; i++) {
         done = harden_target(&all[i], &study, study.targets.items[i], &order, err);

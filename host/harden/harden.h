@@ -9,5 +9,6 @@ typedef struct {
     bool sweep;
 } HardenSettings;
 
-/* Writes the builds, the CSV files and the charts into the folder, and prints the closing tables. */
+/* Writes the builds, the CSV files and the charts into the folder, and prints the closing tables.
+ */
 bool harden_run(const HardenSettings *settings, Error *err);

@@ -140,7 +140,8 @@ bool llvm_can_protect(LLVMValueRef instruction)
 {
     const IrKind kind = llvm_kind(instruction);
     if (kind == IR_LOAD || kind == IR_STORE) {
-        return !LLVMGetVolatile(instruction) && LLVMGetOrdering(instruction) == LLVMAtomicOrderingNotAtomic;
+        return !LLVMGetVolatile(instruction) &&
+               LLVMGetOrdering(instruction) == LLVMAtomicOrderingNotAtomic;
     }
     if (kind == IR_BRANCH) {
         return LLVMIsABranchInst(instruction) && LLVMIsConditional(instruction) &&
@@ -148,7 +149,8 @@ bool llvm_can_protect(LLVMValueRef instruction)
     }
     if (kind == IR_CALL) {
         const char *name = llvm_name(LLVMGetCalledValue(instruction));
-        return strcmp(name, "memcpy") == 0 || strncmp(name, "llvm.memcpy.", strlen("llvm.memcpy.")) == 0;
+        return strcmp(name, "memcpy") == 0 ||
+               strncmp(name, "llvm.memcpy.", strlen("llvm.memcpy.")) == 0;
     }
     return kind < IR_LOAD && !is_fixed_address(instruction);
 }

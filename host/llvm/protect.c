@@ -60,10 +60,12 @@ static bool add_helpers(Surgery *s, Error *err)
     LLVMModuleRef ir = s->module->ir;
     /* The MSP430 has no trap, and LLVM would call abort; this word is no instruction. */
     const bool is_msp430 = strncmp(LLVMGetTarget(ir), "msp430", strlen("msp430")) == 0;
-    char *text = text_format(helpers_format, LLVMGetIntTypeWidth(s->word), s->protection->output_bytes,
-                             is_msp430 ? "asm sideeffect \".short 0\", \"\"" : "@llvm.trap");
+    char *text =
+        text_format(helpers_format, LLVMGetIntTypeWidth(s->word), s->protection->output_bytes,
+                    is_msp430 ? "asm sideeffect \".short 0\", \"\"" : "@llvm.trap");
     const bool added = llvm_link_buffer(
-        s->module, LLVMCreateMemoryBufferWithMemoryRangeCopy(text, strlen(text), "helpers"), "helpers", err);
+        s->module, LLVMCreateMemoryBufferWithMemoryRangeCopy(text, strlen(text), "helpers"),
+        "helpers", err);
     free(text);
     if (added) {
         s->fail = keep_inside(LLVMGetNamedFunction(ir, "flipmeter.fail"));
@@ -80,10 +82,12 @@ static unsigned attribute_kind(const char *name)
 /* What the optimiser inferred no longer holds of code that checks itself. */
 static void forget_promises(LLVMValueRef function)
 {
-    static const char *const promises[] = {"memory", "willreturn", "mustprogress", "speculatable",
-                                           "nosync", "nofree", "writeonly", "readnone", "nocapture", "noalias"};
+    static const char *const promises[] = {
+        "memory", "willreturn", "mustprogress", "speculatable", "nosync",
+        "nofree", "writeonly",  "readnone",     "nocapture",    "noalias"};
     for (size_t i = 0; i < COUNT_OF(promises); i++) {
-        LLVMRemoveEnumAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, attribute_kind(promises[i]));
+        LLVMRemoveEnumAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+                                       attribute_kind(promises[i]));
         for (unsigned parameter = 1; parameter <= LLVMCountParams(function); parameter++) {
             LLVMRemoveEnumAttributeAtIndex(function, parameter, attribute_kind(promises[i]));
         }
@@ -129,16 +133,20 @@ static LLVMValueRef run_twice(const Surgery *s, LLVMValueRef once)
     }
     surgery_go_to_end(s, blocks[0], NULL);
     LLVMValueRef first = LLVMBuildAlloca(
-        s->builder, LLVMArrayType2(LLVMInt8TypeInContext(context), s->protection->output_bytes), "first");
+        s->builder, LLVMArrayType2(LLVMInt8TypeInContext(context), s->protection->output_bytes),
+        "first");
     LLVMSetAlignment(first, LLVMGetIntTypeWidth(s->word) / 8);
-    LLVMValueRef out = LLVMGetParam(entry, 0), arguments[] = {first, LLVMGetParam(entry, 1), LLVMGetParam(entry, 2)};
+    LLVMValueRef out = LLVMGetParam(entry, 0),
+                 arguments[] = {first, LLVMGetParam(entry, 1), LLVMGetParam(entry, 2)};
     surgery_call(s, once, arguments);
     arguments[0] = out;
     LLVMValueRef result = surgery_call(s, once, arguments);
-    LLVMValueRef compared[] = {first, out, LLVMConstInt(s->word, s->protection->output_bytes, false)};
+    LLVMValueRef compared[] = {first, out,
+                               LLVMConstInt(s->word, s->protection->output_bytes, false)};
     LLVMBuildCondBr(s->builder, surgery_call(s, s->differ, compared), blocks[2], blocks[1]);
     surgery_go_to_end(s, blocks[1], NULL);
-    LLVMBuildRet(s->builder, LLVMGetTypeKind(LLVMTypeOf(result)) == LLVMVoidTypeKind ? NULL : result);
+    LLVMBuildRet(s->builder,
+                 LLVMGetTypeKind(LLVMTypeOf(result)) == LLVMVoidTypeKind ? NULL : result);
     surgery_go_to_end(s, blocks[2], NULL);
     surgery_call(s, s->fail, NULL);
     LLVMBuildUnreachable(s->builder);
@@ -155,7 +163,8 @@ static void publish_output(const Surgery *s, LLVMValueRef entry)
     EACH_INSTRUCTION (instruction, entry) {
         if (LLVMIsAReturnInst(instruction)) {
             surgery_go_before(s, instruction, instruction);
-            LLVMSetVolatile(LLVMBuildStore(s->builder, LLVMConstNull(LLVMTypeOf(out)), variable), true);
+            LLVMSetVolatile(LLVMBuildStore(s->builder, LLVMConstNull(LLVMTypeOf(out)), variable),
+                            true);
         }
     }
 }
@@ -163,8 +172,9 @@ static void publish_output(const Surgery *s, LLVMValueRef entry)
 static bool verify(const Module *module, Error *err)
 {
     char *message = NULL;
-    const bool is_sound = !LLVMVerifyModule(module->ir, LLVMReturnStatusAction, &message) ||
-                          error_set(err, ERR_OTHER, "please report this", "hardening broke the IR: %s", message);
+    const bool is_sound =
+        !LLVMVerifyModule(module->ir, LLVMReturnStatusAction, &message) ||
+        error_set(err, ERR_OTHER, "please report this", "hardening broke the IR: %s", message);
     LLVMDisposeMessage(message);
     return is_sound;
 }
@@ -174,7 +184,8 @@ bool module_protect(Module *module, const Protection *protection, Error *err)
     Surgery s = {.module = module,
                  .protection = protection,
                  .builder = LLVMCreateBuilderInContext(module->context),
-                 .word = LLVMIntPtrTypeInContext(module->context, LLVMGetModuleDataLayout(module->ir))};
+                 .word =
+                     LLVMIntPtrTypeInContext(module->context, LLVMGetModuleDataLayout(module->ir))};
     take_stock(&s);
     if (protection->needless_calls) {
         surgery_spare(&s);

@@ -24,7 +24,7 @@ typedef struct {
 
     /* The rest spares executions that no attack can use, and may be empty. */
     ARRAY(Window) windows;
-    bool *needless_calls; /* by instruction: they get an unprotected copy of their function */
+    bool *needless_calls;  /* by instruction: they get an unprotected copy of their function */
     bool *leads_to_checks; /* by routine: the others need no such copy */
 } Protection;
 

@@ -50,7 +50,7 @@ typedef struct {
     Blocks blocks;
     ValueMap inside;
     LLVMBasicBlockRef header, entering, latch;
-    bool is_closed;   /* only phis at its exits use its values */
+    bool is_closed; /* only phis at its exits use its values */
 } Loop;
 
 static bool is_inside(const Loop *loop, LLVMBasicBlockRef block)
@@ -112,8 +112,8 @@ static void feed_exits(const Loop *loop, const Twins *twins)
 
 /* Values cross between the two loops at their headers. A phi of its own on the way out is where a
  * duplicate gets compared. */
-static void hand_over_values(Surgery *s, const Loop *loop, const Twins *twins, LLVMBasicBlockRef back,
-                             LLVMBasicBlockRef leave)
+static void hand_over_values(Surgery *s, const Loop *loop, const Twins *twins,
+                             LLVMBasicBlockRef back, LLVMBasicBlockRef leave)
 {
     for (LLVMValueRef phi = LLVMGetFirstInstruction(loop->header); LLVMIsAPHINode(phi);
          phi = LLVMGetNextInstruction(phi)) {
@@ -135,8 +135,8 @@ static LLVMValueRef word(const Surgery *s, uint64_t value)
     return LLVMConstInt(s->word, value, false);
 }
 
-/* The plain copy is entered first. It counts turns, and at the first turn of the window goes over to
- * the original, which counts on and comes back after the last. */
+/* The plain copy is entered first. It counts turns, and at the first turn of the window goes over
+ * to the original, which counts on and comes back after the last. */
 static void connect_loops(Surgery *s, Loop *loop, const Twins *twins)
 {
     const Window *window = loop->window;
@@ -153,9 +153,12 @@ static void connect_loops(Surgery *s, Loop *loop, const Twins *twins)
     surgery_go_to_end(s, top, first);
     LLVMValueRef turn = LLVMBuildPhi(builder, s->word, "turn");
     surgery_add_incoming(turn, word(s, 0), loop->entering);
-    surgery_add_incoming(turn, LLVMBuildAdd(builder, turn, word(s, 1), ""), twins_get_block(twins, loop->latch));
+    surgery_add_incoming(turn, LLVMBuildAdd(builder, turn, word(s, 1), ""),
+                         twins_get_block(twins, loop->latch));
     surgery_add_incoming(turn, word(s, window->end_turn), leave);
-    LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntEQ, turn, word(s, window->first_turn), ""), enter, body);
+    LLVMBuildCondBr(builder,
+                    LLVMBuildICmp(builder, LLVMIntEQ, turn, word(s, window->first_turn), ""), enter,
+                    body);
     surgery_go_to_end(s, leave, first);
     LLVMBuildBr(builder, top);
 
@@ -166,7 +169,8 @@ static void connect_loops(Surgery *s, Loop *loop, const Twins *twins)
     LLVMValueRef next = LLVMBuildAdd(builder, inner, word(s, 1), "");
     surgery_add_incoming(inner, word(s, window->first_turn), enter);
     surgery_add_incoming(inner, next, back);
-    LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntEQ, next, word(s, window->end_turn), ""), leave, loop->header);
+    LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntEQ, next, word(s, window->end_turn), ""),
+                    leave, loop->header);
 
     LLVMValueRef way_in = LLVMGetBasicBlockTerminator(loop->entering);
     for (unsigned i = 0; i < LLVMGetNumSuccessors(way_in); i++) {
@@ -179,7 +183,8 @@ static void connect_loops(Surgery *s, Loop *loop, const Twins *twins)
 static void split_loop(Sparing *sparing, Loop *loop)
 {
     size_t ways_in = 0;
-    for (LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(loop->header)); use; use = LLVMGetNextUse(use)) {
+    for (LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(loop->header)); use;
+         use = LLVMGetNextUse(use)) {
         LLVMBasicBlockRef from = LLVMGetInstructionParent(LLVMGetUser(use));
         loop->entering = from == loop->latch ? loop->entering : from;
         ways_in += from != loop->latch;

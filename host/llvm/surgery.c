@@ -29,7 +29,8 @@ void surgery_go_before(const Surgery *s, LLVMValueRef instruction, LLVMValueRef 
 void surgery_go_to_end(const Surgery *s, LLVMBasicBlockRef block, LLVMValueRef placed_like)
 {
     LLVMPositionBuilderAtEnd(s->builder, block);
-    LLVMSetCurrentDebugLocation2(s->builder, placed_like ? LLVMInstructionGetDebugLoc(placed_like) : NULL);
+    LLVMSetCurrentDebugLocation2(s->builder,
+                                 placed_like ? LLVMInstructionGetDebugLoc(placed_like) : NULL);
 }
 
 LLVMValueRef surgery_call(const Surgery *s, LLVMValueRef function, LLVMValueRef *arguments)
@@ -120,14 +121,16 @@ static void connect_copy(LLVMValueRef original, const Twins *twins)
     for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(original); i++) {
         LLVMValueRef operand = twins_get(twins, LLVMGetOperand(original, i));
         if (LLVMIsAPHINode(original)) {
-            surgery_add_incoming(copy, operand, twins_get_block(twins, LLVMGetIncomingBlock(original, i)));
+            surgery_add_incoming(copy, operand,
+                                 twins_get_block(twins, LLVMGetIncomingBlock(original, i)));
         } else {
             LLVMSetOperand(copy, i, operand);
         }
     }
 }
 
-void surgery_copy_blocks(const Surgery *s, const Blocks *blocks, LLVMValueRef function, Twins *twins)
+void surgery_copy_blocks(const Surgery *s, const Blocks *blocks, LLVMValueRef function,
+                         Twins *twins)
 {
     Values originals = {0};
     ARRAY_EACH (block, blocks) {
@@ -136,8 +139,9 @@ void surgery_copy_blocks(const Surgery *s, const Blocks *blocks, LLVMValueRef fu
         for (LLVMValueRef original = LLVMGetFirstInstruction(*block); original;
              original = LLVMGetNextInstruction(original)) {
             surgery_go_to_end(s, twin, original);
-            LLVMValueRef copy = LLVMIsAPHINode(original) ? LLVMBuildPhi(s->builder, LLVMTypeOf(original), "")
-                                                         : LLVMInstructionClone(original);
+            LLVMValueRef copy = LLVMIsAPHINode(original)
+                                    ? LLVMBuildPhi(s->builder, LLVMTypeOf(original), "")
+                                    : LLVMInstructionClone(original);
             move_to_end(s, copy, twin);
             twins_set(twins, original, copy);
             ARRAY_PUSH(&originals, original);
@@ -163,7 +167,8 @@ static void copy_attributes(LLVMValueRef to, LLVMValueRef from, LLVMAttributeInd
 LLVMValueRef surgery_add_like(LLVMValueRef function, const char *suffix)
 {
     char *name = text_format("%s%s", llvm_name(function), suffix);
-    LLVMValueRef added = LLVMAddFunction(LLVMGetGlobalParent(function), name, LLVMGlobalGetValueType(function));
+    LLVMValueRef added =
+        LLVMAddFunction(LLVMGetGlobalParent(function), name, LLVMGlobalGetValueType(function));
     free(name);
     LLVMSetLinkage(added, LLVMInternalLinkage);
     LLVMSetFunctionCallConv(added, LLVMGetFunctionCallConv(function));

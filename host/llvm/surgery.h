@@ -1,4 +1,5 @@
-/* host/llvm/surgery.h: edits of IR that LLVM's C interface lacks, and the steps of module_protect. */
+/* host/llvm/surgery.h: edits of IR that LLVM's C interface lacks, and the steps of module_protect.
+ */
 #pragma once
 #include "host/llvm/internal.h"
 #include "host/llvm/protect.h"
@@ -23,7 +24,7 @@ typedef struct {
     Values functions, instructions; /* these three by number, as the module was */
     Blocks blocks;
     ValueMap selected;
-    LLVMTypeRef word; /* as wide as a pointer */
+    LLVMTypeRef word;          /* as wide as a pointer */
     LLVMValueRef fail, differ; /* void fail(void), which never returns; i1 differ(a, b, word) */
 } Surgery;
 
@@ -38,9 +39,12 @@ void surgery_add_incoming(LLVMValueRef phi, LLVMValueRef value, LLVMBasicBlockRe
  * terminator. Returns that block. */
 LLVMBasicBlockRef surgery_split_before(const Surgery *s, LLVMValueRef instruction);
 /* Returns a new block on the one edge between the two. */
-LLVMBasicBlockRef surgery_split_edge(const Surgery *s, LLVMBasicBlockRef from, LLVMBasicBlockRef to);
-/* Appends copies to the function. They use the twins of what the originals use, and become twins. */
-void surgery_copy_blocks(const Surgery *s, const Blocks *blocks, LLVMValueRef function, Twins *twins);
+LLVMBasicBlockRef surgery_split_edge(const Surgery *s, LLVMBasicBlockRef from,
+                                     LLVMBasicBlockRef to);
+/* Appends copies to the function. They use the twins of what the originals use, and become twins.
+ */
+void surgery_copy_blocks(const Surgery *s, const Blocks *blocks, LLVMValueRef function,
+                         Twins *twins);
 /* An internal function with the same type and conventions, and no body. */
 LLVMValueRef surgery_add_like(LLVMValueRef function, const char *suffix);
 

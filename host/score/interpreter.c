@@ -16,7 +16,7 @@ static uint64_t *enter(Interpreter *in, const Routine *routine)
 {
     const uint32_t base = (uint32_t)in->values.count;
     ARRAY_PUSH(&in->frames, (IrFrame){in->next, base, in->stack_top});
-    ARRAY_RESERVE(&in->values, base + routine_slots(routine));
+    ARRAY_RESERVE(&in->values, (size_t)base + routine_slots(routine) + 1);
     in->values.count += routine_slots(routine);
     uint64_t *arguments = in->values.items + base + routine->count;
     for (size_t i = 0; i < routine->constants.count; i++) {
@@ -313,7 +313,8 @@ bool interpreter_blame(const Interpreter *interpreter, Error *err)
                             "use less, or a target with wider addresses"},
         [RUN_UNSUPPORTED] = {"the function uses a variable that no source defines, or floating "
                              "point, vectors, assembly, or a value of over 64 bits",
-                             "add the source, or choose portable integer code with -D; make IR with -fno-vectorize -fno-slp-vectorize"},
+                             "add the source, or choose portable integer code with -D; make IR "
+                             "with -fno-vectorize -fno-slp-vectorize"},
     };
     char *place = code_place(interpreter->code, interpreter->next);
     error_set(err, ERR_INPUT, causes[interpreter->state].hint, "%s: %s, at `%s`", place,

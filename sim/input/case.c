@@ -129,7 +129,8 @@ static bool read_access(const Reader *reader, Row *row)
 bool case_can_raise(uint64_t exception)
 {
     enum { NMI = 2, SVCALL = 11, PENDSV = 14 };
-    return exception == NMI || exception == SVCALL || (exception >= PENDSV && exception < CASE_EXCEPTIONS);
+    return exception == NMI || exception == SVCALL ||
+           (exception >= PENDSV && exception < CASE_EXCEPTIONS);
 }
 
 static bool read_exception(const Reader *reader, Row *row)

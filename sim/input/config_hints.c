@@ -83,10 +83,9 @@ static bool read_model(void *context, Node *entry, Error *err)
     ARRAY_PUSH(&hints->models, (MmioHint){.pc = MMIO_ANY_PC, .kind = models->kind});
     MmioHint *model = &hints->models.items[hints->models.count - 1];
     tree_get(entry, "access_size"); /* the instruction at `pc` says so too */
-    const bool was_read = tree_check_mapping(entry, err) &&
-                          read_required(entry, "addr", &model->address, err) &&
-                          tree_read_word(tree_get(entry, "pc"), &model->pc, err) &&
-                          read_values(model, entry, err);
+    const bool was_read =
+        tree_check_mapping(entry, err) && read_required(entry, "addr", &model->address, err) &&
+        tree_read_word(tree_get(entry, "pc"), &model->pc, err) && read_values(model, entry, err);
     model->pc &= model->pc == MMIO_ANY_PC ? UINT32_MAX : ~1U;
     return was_read;
 }

@@ -14,7 +14,8 @@ Hook *config_add_hook(HookList *list, const Node *entry, const char *place)
 
 static bool check_place(const Node *place, Error *err)
 {
-    return !place || place->kind == NODE_TEXT || tree_expected(place, "an address or a symbol", err);
+    return !place || place->kind == NODE_TEXT ||
+           tree_expected(place, "an address or a symbol", err);
 }
 
 static bool read_exit(void *context, Node *entry, Error *err)

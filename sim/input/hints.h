@@ -16,7 +16,7 @@ typedef enum {
 typedef struct {
     uint32_t pc, address; /* pc is even, or MMIO_ANY_PC */
     MmioKind kind;
-    uint32_t value; /* the constant, the first value of a passthrough, or a field's mask */
+    uint32_t value;         /* the constant, the first value of a passthrough, or a field's mask */
     ARRAY(uint32_t) values; /* of a set; never empty there */
 } MmioHint;
 

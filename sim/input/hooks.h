@@ -8,11 +8,11 @@
 
 typedef struct {
     char *label;
-    char *where;        /* "file:line", for messages */
-    char *place;        /* a number, `symbol` or `symbol+offset` */
-    char *handler;      /* of a patch: "native.…", or NULL to return at once */
-    uint32_t exception; /* of a trigger, or 0 for any */
-    uint32_t given_size;          /* of a buffer, or 0 for its symbol's */
+    char *where;                    /* "file:line", for messages */
+    char *place;                    /* a number, `symbol` or `symbol+offset` */
+    char *handler;                  /* of a patch: "native.…", or NULL to return at once */
+    uint32_t exception;             /* of a trigger, or 0 for any */
+    uint32_t given_size;            /* of a buffer, or 0 for its symbol's */
     bool takes_reads, takes_writes; /* which accesses to a buffer are MMIO */
 
     /* In an image. */

@@ -4,8 +4,8 @@
 
 #include "base/array.h"
 #include "base/error.h"
-#include "sim/input/hooks.h"
 #include "sim/cores/target.h"
+#include "sim/input/hooks.h"
 
 /* Each core runs all that the ones before it run. */
 typedef enum {

@@ -190,7 +190,8 @@ static void paint_patches(MemoryMap *map, const Image *image)
     ARRAY_EACH (patch, &image->hooks.patches) {
         for (uint64_t at = patch->address; at < (uint64_t)patch->address + patch->size; at++) {
             if (!map_find(map, at) && image_segment_at(image, at)) {
-                const Region page = {"patches", at - at % MAP_PAGE, MAP_PAGE, REGION_FLASH, true, 0};
+                const Region page = {"patches", at - at % MAP_PAGE, MAP_PAGE, REGION_FLASH, true,
+                                     0};
                 map_paint(map, page);
             }
         }
@@ -212,8 +213,8 @@ static void tidy(MemoryMap *map)
     qsort(map->items, map->count, sizeof(Region), compare_regions);
     Region *last = map->items;
     for (const Region *next = last + 1; next < map->items + map->count; next++) {
-        if (end_of(last) == next->base && last->kind == next->kind &&
-            !map_is_view(last->kind) && last->executable == next->executable && strcmp(last->name, next->name) == 0) {
+        if (end_of(last) == next->base && last->kind == next->kind && !map_is_view(last->kind) &&
+            last->executable == next->executable && strcmp(last->name, next->name) == 0) {
             last->size += next->size;
         } else {
             *++last = *next;

@@ -132,12 +132,13 @@ static bool check_start(const Loader *loader, bool was_found, Error *err)
     const Image *image = loader->image;
     const ConfigRegion *alias = views_alias_at(loader->config, image->reset_vector);
     if (alias) {
-        return error_set(err, ERR_INPUT,
-                         "make the addresses that the code is linked for the memory, and the others "
-                         "its alias",
-                         "%s: the reset vector 0x%08" PRIx32 " is in the alias '%s', where no code "
-                         "can run",
-                         alias->where, image->reset_vector, alias->name);
+        return error_set(
+            err, ERR_INPUT,
+            "make the addresses that the code is linked for the memory, and the others "
+            "its alias",
+            "%s: the reset vector 0x%08" PRIx32 " is in the alias '%s', where no code "
+            "can run",
+            alias->where, image->reset_vector, alias->name);
     }
     const bool lacks_thumb_bit = layout_is_stack_top(image->initial_sp) && image->reset_vector &&
                                  image_segment_at(image, image->reset_vector);

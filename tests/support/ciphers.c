@@ -34,8 +34,8 @@ void trial_begin(Trial *trial, ExampleCipher example, const char *mark, TargetId
     Error err;
     assert_succeeded(study_open(&trial->study, &trial->settings, &err) &&
                          subject_load(&trial->subject, &trial->study, target_get(target), &err) &&
-                         assessment_begin(&trial->assessment, &trial->subject, trial->subject.module,
-                                          "trial.elf", &err),
+                         assessment_begin(&trial->assessment, &trial->subject,
+                                          trial->subject.module, "trial.elf", &err),
                      &err);
 }
 
