@@ -1,23 +1,11 @@
 #include "sim/formula/tracer.h"
 
+#include "sim/formula/shadow.h"
 #include "sim/thumb/effects.h"
 #include "sim/thumb/execute.h"
 
-/* Filters and soft floating point build on their own results without end. */
-enum { MOST_DEPTH = 1500, MOST_NODES = 60000, MOST_DECISIONS = 20000 };
+enum { MOST_DECISIONS = 20000 };
 enum { STACKED_REGISTERS = 6, SCRATCH_REGISTER = 12 };
-
-struct Tracer {
-    Machine *m;
-    Formula *formula;
-    /* A term counts only while the place holds the term's value. So whatever else changes a
-     * register or memory, such as an exception, needs no care. */
-    Term registers[REG_PC + 1];
-    Term flags;
-    uint32_t *bytes; /* by offset: 4 x the term, plus which of its bytes */
-    ARRAY(uint32_t) touched;
-    uint32_t rows;
-};
 
 Tracer *tracer_new(Machine *m)
 {
@@ -46,64 +34,6 @@ void tracer_begin(Tracer *tracer, Formula *formula)
     tracer->flags = 0;
     tracer->formula = formula;
     formula_begin(formula);
-}
-
-static Node *node_of(const Tracer *t, Term term)
-{
-    return &t->formula->nodes.items[term];
-}
-
-static Term in_register(const Tracer *t, uint32_t index)
-{
-    const Term term = index < REG_PC ? t->registers[index] : 0;
-    return term && node_of(t, term)->value.word == t->m->state.cpu.r[index] ? term : 0;
-}
-
-static Term in_flags(const Tracer *t)
-{
-    return node_of(t, t->flags)->value.flags == t->m->state.cpu.word[REG_FLAGS] ? t->flags : 0;
-}
-
-static void set_register(Tracer *t, uint32_t index, Term term)
-{
-    if (index <= REG_PC && index != REG_SP) {
-        t->registers[index] = term;
-    }
-}
-
-/* Returns 0 if no operand is a term, or if there is no room. */
-static Term add_node(Tracer *t, Node node)
-{
-    for (uint32_t i = 0; i < OPERANDS; i++) {
-        const Node *from = node_of(t, node.operands[i]);
-        if (node.operands[i]) {
-            const bool is_other = node.sole_input && node.sole_input != from->sole_input;
-            node.sole_input = is_other ? MANY_INPUTS : from->sole_input;
-            node.depth = MAX_OF(node.depth, from->depth + 1);
-        }
-    }
-    if (!node.sole_input || node.depth > MOST_DEPTH || t->formula->nodes.count >= MOST_NODES) {
-        for (uint32_t i = 0; i < OPERANDS; i++) {
-            node_of(t, node.operands[i])->kept = UINT32_MAX;
-        }
-        return 0;
-    }
-    if (!node_is_input(&node)) {
-        node.value = formula_compute(t->formula, &node, node.given, &t->m->memory);
-    }
-    ARRAY_PUSH(&t->formula->nodes, node);
-    return (Term)t->formula->nodes.count - 1;
-}
-
-/* An operation of our own on a term: OP_BFX, OP_BFI into `base`, or OP_SUB of 0. */
-static Term derive(Tracer *t, Insn insn, Term term, Term base, uint32_t base_value)
-{
-    insn.rn = OPERAND_RN;
-    insn.rm = insn.ra = REG_NONE;
-    insn.rd = OPERAND_RD;
-    return add_node(t, (Node){.insn = insn,
-                              .operands = {term, 0, base},
-                              .given = {node_of(t, term)->value.word, 0, base_value}});
 }
 
 /* Returns whether it is noted. */
@@ -162,7 +92,7 @@ static void follow_operation(Tracer *t, const Insn *insn)
         term = second;
     } else if (second || in_register(t, insn->rn) || insn->op > OP_RSB ||
                (thumb_op_does[insn->op] & DOES_READ_CARRY)) {
-        term = add_node(t, operation_node(t, insn));
+        term = shadow_add_node(t, operation_node(t, insn));
     }
     set_register(t, insn->rd, term);
     t->flags = sets_flags ? term : t->flags;
@@ -175,8 +105,8 @@ static void follow_long_product(Tracer *t, const Insn *insn)
     low.operands[OPERAND_RD] = 0;
     Node high = low;
     low.insn.ra = high.insn.rd = OPERANDS;
-    set_register(t, insn->rd, add_node(t, low));
-    set_register(t, insn->ra, add_node(t, high));
+    set_register(t, insn->rd, shadow_add_node(t, low));
+    set_register(t, insn->ra, shadow_add_node(t, high));
 }
 
 /* An operation in an IT block whose condition hangs on input, as in a CRC that goes bit by bit.
@@ -197,75 +127,25 @@ static bool follow_choice(Tracer *t, const Insn *insn)
     const Node taken = operation_node(t, insn);
     const Node choice = {
         .insn = {.op = OP_IT, .variant = m->it_before >> 4},
-        .operands = {add_node(t, taken), 0, in_register(t, insn->rd), flags},
+        .operands = {shadow_add_node(t, taken), 0, in_register(t, insn->rd), flags},
         .given = {formula_compute(t->formula, &taken, taken.given, &m->memory).word, 0,
                   m->state.cpu.r[insn->rd], m->state.cpu.word[REG_FLAGS]}};
-    t->registers[insn->rd] = add_node(t, choice);
+    t->registers[insn->rd] = shadow_add_node(t, choice);
     return true;
-}
-
-static uint32_t in_byte(const Tracer *t, uint32_t offset)
-{
-    const uint32_t entry = t->bytes[offset];
-    const uint8_t byte = (uint8_t)(node_of(t, entry / 4)->value.word >> 8 * (entry % 4));
-    return entry && byte == t->m->memory.bytes[offset] ? entry : 0;
-}
-
-static Term in_memory(Tracer *t, uint32_t address, uint32_t size)
-{
-    const Memory *memory = &t->m->memory;
-    if (!memory_allows(memory, address, size, PAGE_READ)) {
-        return 0;
-    }
-    const uint32_t offset = memory_offset(memory, address);
-    const uint32_t value = memory_load(memory, offset, size);
-    Term whole = 0;
-    for (uint32_t at = 0, length; at < size; at += length) {
-        const uint32_t entry = in_byte(t, offset + at);
-        for (length = 1; entry && at + length < size && entry % 4 + length < 4 &&
-                         in_byte(t, offset + at + length) == entry + length;) {
-            length++;
-        }
-        if (entry) {
-            Insn field = {
-                .op = OP_BFX, .variant = (uint8_t)(8 * length), .amount = 8 * (entry % 4)};
-            const Term part = length == 4 ? entry / 4 : derive(t, field, entry / 4, 0, 0);
-            field.op = OP_BFI;
-            field.amount = (uint8_t)(8 * at);
-            whole = length == size ? part : part ? derive(t, field, part, whole, value) : whole;
-        }
-    }
-    return whole;
-}
-
-static void put_in_memory(Tracer *t, uint32_t address, uint32_t size, Term term, bool is_kept)
-{
-    const Memory *memory = &t->m->memory;
-    if (!memory_allows(memory, address, size, PAGE_WRITE)) {
-        return;
-    }
-    node_of(t, term)->kept |= is_kept ? size_mask(size) : 0;
-    const uint32_t offset = memory_offset(memory, address);
-    for (uint32_t at = 0; at < size; at++) {
-        if (term && !t->bytes[offset + at]) {
-            ARRAY_PUSH(&t->touched, offset + at);
-        }
-        t->bytes[offset + at] = term ? 4 * term + at : 0;
-    }
 }
 
 static Term extended(Tracer *t, const Insn *insn, Term term)
 {
     const Insn field = {
         .op = OP_BFX, .variant = (uint8_t)(8 * insn->variant), .flags = INSN_SIGNED};
-    return term && (insn->flags & INSN_SIGNED) ? derive(t, field, term, 0, 0) : term;
+    return term && (insn->flags & INSN_SIGNED) ? shadow_derive(t, field, term, 0, 0) : term;
 }
 
 static void follow_load(Tracer *t, const Insn *insn)
 {
     const Machine *m = t->m;
     const uint32_t address = (uint32_t)thumb_access_span(m, insn).address;
-    Term term = in_memory(t, address, insn->variant);
+    Term term = shadow_load(t, address, insn->variant);
     const Term base = in_register(t, insn->rn), index = in_register(t, insn->rm);
     if (term || !(base | index)) {
         term = extended(t, insn, term);
@@ -274,7 +154,7 @@ static void follow_load(Tracer *t, const Insn *insn)
                      .operands = {base, index},
                      .given = {operand(m, insn->rn), operand(m, insn->rm)}};
         node.insn.imm = address - node.given[OPERAND_RN] - (node.given[OPERAND_RM] << insn->amount);
-        term = add_node(t, node);
+        term = shadow_add_node(t, node);
     }
     set_register(t, insn->rd, term);
 }
@@ -290,9 +170,9 @@ static void follow_transfer(Tracer *t, const Insn *insn)
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t address = (uint32_t)span.address + 4 * i;
         if (thumb_op_does[insn->op] & DOES_LOAD) {
-            set_register(t, moved[i], in_memory(t, address, size));
+            set_register(t, moved[i], shadow_load(t, address, size));
         } else {
-            put_in_memory(t, address, size, in_register(t, moved[i]), insn->rn != REG_SP);
+            shadow_store(t, address, size, in_register(t, moved[i]), insn->rn != REG_SP);
         }
     }
 }
@@ -328,7 +208,7 @@ static void follow(Tracer *t, const Insn *insn)
     } else if (op == OP_CBZ) {
         const Insn compare = {.op = OP_SUB, .flags = INSN_SETS_FLAGS};
         const Term term = in_register(t, insn->rn);
-        follow_branch(t, insn, term ? derive(t, compare, term, 0, 0) : 0, insn->variant,
+        follow_branch(t, insn, term ? shadow_derive(t, compare, term, 0, 0) : 0, insn->variant,
                       (cpu->r[insn->rn] != 0) == insn->variant);
     } else if (op == OP_BX || op == OP_TABLE) {
         t->registers[REG_PC] = in_register(t, insn->rm);
@@ -356,12 +236,12 @@ static void add_inputs(Tracer *t, const Insn *insn, const Case *rows, uint32_t f
                                 .value.word = read->value,
                                 .sole_input = (Term)t->formula->nodes.count,
                                 .row = row};
-            Term term = add_node(t, input);
+            Term term = shadow_add_node(t, input);
             term = insn->op == OP_LOAD ? extended(t, insn, term) : term;
             /* Of a system register, the case may give only some bits. */
             const uint32_t got = t->m->state.cpu.word[moved[i]];
             if (term && node_of(t, term)->value.word != got) {
-                term = derive(t, (Insn){.op = OP_EOR, .imm = got ^ read->value}, term, 0, 0);
+                term = shadow_derive(t, (Insn){.op = OP_EOR, .imm = got ^ read->value}, term, 0, 0);
             }
             set_register(t, moved[i++], term);
         }
@@ -374,9 +254,9 @@ static void swap_frame(Tracer *t, uint32_t frame, bool is_entry)
     static const uint8_t stacked[STACKED_REGISTERS] = {0, 1, 2, 3, SCRATCH_REGISTER, REG_LR};
     for (uint32_t i = 0; i < STACKED_REGISTERS; i++) {
         if (is_entry) {
-            put_in_memory(t, frame + 4 * i, 4, t->registers[stacked[i]], false);
+            shadow_store(t, frame + 4 * i, 4, t->registers[stacked[i]], false);
         } else {
-            t->registers[stacked[i]] = in_memory(t, frame + 4 * i, 4);
+            t->registers[stacked[i]] = shadow_load(t, frame + 4 * i, 4);
         }
     }
 }
