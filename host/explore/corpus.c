@@ -123,17 +123,31 @@ static double wear_of(const Feature *feature)
     return weight * sqrt((double)(feature->runs + 16)) * (double)(feature->picks + 1);
 }
 
-uint32_t corpus_pick(const Corpus *corpus, Random *random)
+/* Of a few drawn from this list of features, or from all. */
+static uint32_t least_worn(const Corpus *corpus, const uint32_t *list, size_t count,
+                           uint32_t most_bits, Random *random)
 {
     const Feature *features = corpus->features.items;
-    const bool is_frontier = corpus->frontier.count && random_below(random, 2);
     uint32_t best = NO_NUMBER;
-    for (uint64_t left = 1U << random_below(random, is_frontier ? 5 : 9); left; left--) {
-        const uint32_t other =
-            is_frontier ? corpus->frontier.items[random_below(random, corpus->frontier.count)]
-                        : (uint32_t)random_below(random, corpus->features.count);
+    for (uint64_t left = 1U << random_below(random, most_bits); left; left--) {
+        const uint32_t drawn = (uint32_t)random_below(random, count);
+        const uint32_t other = list ? list[drawn] : drawn;
         best = best == NO_NUMBER || wear_of(&features[other]) < wear_of(&features[best]) ? other
                                                                                          : best;
     }
     return best;
+}
+
+uint32_t corpus_pick(const Corpus *corpus, Random *random)
+{
+    /* In the end the frontier is only branches that nothing can turn. */
+    enum { FRONTIER_FAVOUR = 4 };
+    const Feature *features = corpus->features.items;
+    const uint32_t any = least_worn(corpus, NULL, corpus->features.count, 9, random);
+    if (!corpus->frontier.count || random_below(random, 2)) {
+        return any;
+    }
+    const uint32_t edge =
+        least_worn(corpus, corpus->frontier.items, corpus->frontier.count, 5, random);
+    return features[edge].picks <= FRONTIER_FAVOUR * (features[any].picks + 1) ? edge : any;
 }

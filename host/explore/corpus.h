@@ -67,6 +67,6 @@ void corpus_offer(Corpus *corpus, Find *find);
 void corpus_sweep(Corpus *corpus, const Firmware *firmware);
 void corpus_free(Corpus *corpus);
 
-/* One that few runs have passed and few tasks have had, and half the time one on the frontier. The
+/* One that few runs have passed and few tasks have had, or one on the frontier. The
  * corpus must not be empty. */
 uint32_t corpus_pick(const Corpus *corpus, Random *random);

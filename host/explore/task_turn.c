@@ -224,7 +224,7 @@ static size_t mend(Worker *w, Trace *trace, const Numbering *habits)
 void task_resize(Worker *w)
 {
     Trace original = {&w->formulas[0], &w->script, 0}, resized = {&w->formulas[1], &w->variant, 0};
-    task_approach(w, 10);
+    task_approach(w, 12);
     trace_run(w, &original, tape_whole(original.script));
     Numbering habits = {0};
     ARRAY_EACH (decision, &original.formula->decisions) {
