@@ -179,9 +179,7 @@ static inline bool machine_returns(const Machine *m, const Insn *insn)
 /* At m->pc, which can be fetched. A 32-bit encoding has its first halfword on top. */
 static inline uint32_t machine_encoding(const Machine *m)
 {
-    const uint32_t halfwords = memory_word(&m->memory, memory_offset(&m->memory, m->pc));
-    return thumb_is_wide(halfwords & 0xffff) ? halfwords << 16 | halfwords >> 16
-                                             : halfwords & 0xffff;
+    return thumb_encoding_of(memory_word(&m->memory, memory_offset(&m->memory, m->pc)));
 }
 
 /* These two are all of machine_begin_step for an unmarked, decoded instruction at m->pc, where no

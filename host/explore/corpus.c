@@ -60,8 +60,7 @@ static uint64_t sibling_of(const Arrival *arrival, const Firmware *firmware)
         return 0;
     }
     const uint32_t word = layout_word(code);
-    const Insn insn = thumb_decode(
-        thumb_is_wide(word & 0xffff) ? word << 16 | word >> 16 : word & 0xffff, firmware->cpu);
+    const Insn insn = thumb_decode(thumb_encoding_of(word), firmware->cpu);
     if (insn.op == OP_IT) {
         return edge_key(arrival->branch ^ 1, arrival->block);
     }

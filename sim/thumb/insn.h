@@ -164,6 +164,12 @@ static inline bool thumb_is_wide(uint32_t first_halfword)
     return first_halfword >= 0xe800;
 }
 
+/* For thumb_decode, from the four bytes at an instruction as a little-endian word. */
+static inline uint32_t thumb_encoding_of(uint32_t word)
+{
+    return thumb_is_wide(word & 0xffff) ? word << 16 | word >> 16 : word & 0xffff;
+}
+
 static inline bool thumb_branches(const Insn *insn)
 {
     return (insn->flags & INSN_BRANCH) || insn->op == OP_B || insn->op == OP_CBZ;

@@ -56,7 +56,7 @@ static InstructionClass class_of(const Insn *insn)
 static uint32_t thumb_word(const Encoding *encoding)
 {
     const uint32_t word = encoding_word(encoding);
-    return thumb_is_wide(word & 0xffff) ? word << 16 | word >> 16 : word & 0xffff;
+    return thumb_encoding_of(word);
 }
 
 Decoding decode_thumb(const Encoding *encoding)
